@@ -2,8 +2,10 @@ package dev.curfew.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.zonky.test.db.postgres.util.LinuxUtils;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -33,6 +35,13 @@ public final class Child implements AutoCloseable {
             }
             return child.log();
         }
+    }
+
+    /** The command for a server that refuses to run as root, who is nobody in a user namespace. */
+    public static List<String> notAsRoot(String... command) {
+        var whole = new ArrayList<String>(LinuxUtils.isUnshareAvailable() ? List.of("unshare", "-U") : List.of());
+        whole.addAll(List.of(command));
+        return whole;
     }
 
     /** The shell's input is a pipe from this JVM, so its read ends when the JVM does. */

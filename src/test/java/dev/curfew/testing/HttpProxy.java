@@ -17,6 +17,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 
 /** A faulty HTTP/1.1 peer in front of a loopback port. A rule decides the fate of each request. */
@@ -26,10 +27,15 @@ public final class HttpProxy implements AutoCloseable {
     private final HttpClient client = vertx.createHttpClient(new PoolOptions().setHttp1MaxSize(1024));
     private final Queue<Exchange> seen = new ConcurrentLinkedQueue<>();
     private final HttpServer server;
-    private final int target;
+    private final IntSupplier target;
     private volatile Consumer<Exchange> rule = Exchange::pass;
 
     public HttpProxy(int target) {
+        this(() -> target);
+    }
+
+    /** Asks for the port anew for each request, as a load balancer does. */
+    public HttpProxy(IntSupplier target) {
         this.target = target;
         server = future(vertx.createHttpServer()
                         .exceptionHandler(hungUp -> {})
@@ -126,6 +132,11 @@ public final class HttpProxy implements AutoCloseable {
             return future(connect().compose(this::send));
         }
 
+        /** Delivers a copy late, as a network that has held it does. */
+        public void deliverAfter(long millis) {
+            after(millis, late -> connect().compose(this::send));
+        }
+
         /** Delivers two copies at once, and returns the second one's answer. */
         public void duplicate() {
             connect().compose(this::send);
@@ -157,7 +168,7 @@ public final class HttpProxy implements AutoCloseable {
         }
 
         private Future<HttpClientRequest> connect() {
-            return client.request(request.method(), target, "127.0.0.1", request.uri());
+            return client.request(request.method(), target.getAsInt(), "127.0.0.1", request.uri());
         }
 
         private Future<Answer> send(HttpClientRequest out) {

@@ -3,11 +3,9 @@ package dev.curfew.testing;
 import io.zonky.test.db.postgres.embedded.DefaultPostgresBinaryResolver;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import io.zonky.test.db.postgres.embedded.PgBinaryResolver;
-import io.zonky.test.db.postgres.util.LinuxUtils;
 import java.io.File;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A private PostgreSQL server on loopback that can be stopped and crashed. Its settings are stock, so fsync is on. */
@@ -121,9 +119,7 @@ public final class Postgres implements AutoCloseable {
     }
 
     private List<String> command(String program, String... arguments) {
-        // PostgreSQL refuses to run as root, and root is nobody in a user namespace.
-        var command = new ArrayList<String>(LinuxUtils.isUnshareAvailable() ? List.of("unshare", "-U") : List.of());
-        command.addAll(List.of(binaries.resolve(program).toString(), "-D" + data));
+        List<String> command = Child.notAsRoot(binaries.resolve(program).toString(), "-D" + data);
         command.addAll(List.of(arguments));
         return command;
     }

@@ -83,6 +83,13 @@ public record TestDatabase(String host, int port, String name, String user, Stri
                   AND application_name <> ? AND (%s) ORDER BY pid""".formatted(condition), OBSERVER);
     }
 
+    /** Ends these backends at once, and waits until they are gone. */
+    public void terminate(List<String> pids) {
+        String each = " FROM unnest(string_to_array(?, ',')::int[]) pid";
+        execute("SELECT pg_terminate_backend(pid)" + each, String.join(",", pids));
+        execute("SELECT pg_terminate_backend(pid, 10000)" + each, String.join(",", pids));
+    }
+
     /** How many of the service's statements wait because of {@link #slow} or {@link #hold}. */
     public int stalled() {
         return backends("wait_event = 'PgSleep' OR wait_event_type = 'Lock'").size();
