@@ -1,0 +1,71 @@
+package dev.curfew.bench;
+
+import io.vertx.core.Future;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.SplittableRandom;
+
+/** Sends requests when they are due, whatever became of earlier ones, and hangs up on each at its deadline. */
+final class OpenLoop {
+    /** Arrivals at random between two times. All times are in milliseconds, and points count from the start. */
+    record Traffic(Workload workload, double perSecond, double from, double to, int deadline) {}
+
+    /** A call is timed from when it was due, so a driver that falls behind cannot flatter the service. */
+    record Call(Workload workload, double due, double took, int status, boolean good) {}
+
+    private record Arrival(Traffic traffic, double due, int number) {}
+
+    private OpenLoop() {}
+
+    static List<Call> run(Callers callers, Traffic... traffic) {
+        Queue<Arrival> arrivals = arrivals(traffic);
+        List<Future<Call>> calls = new ArrayList<>(arrivals.size());
+        return Callers.drive(done -> {
+            long start = System.nanoTime();
+            Callers.VERTX.setPeriodic(1, timer -> {
+                while (!arrivals.isEmpty() && arrivals.element().due() <= since(start)) {
+                    calls.add(send(callers, arrivals.remove(), start));
+                }
+                if (arrivals.isEmpty()) {
+                    Callers.VERTX.cancelTimer(timer);
+                    Future.all(calls).map(all -> all.<Call>list()).onComplete(done);
+                }
+            });
+        });
+    }
+
+    private static Future<Call> send(Callers callers, Arrival arrival, long start) {
+        Workload workload = arrival.traffic().workload();
+        int deadline = arrival.traffic().deadline();
+        int left = (int) Math.ceil(arrival.due() + deadline - since(start));
+        return callers.send(workload.requests().apply(arrival.number()).timeout(left), left)
+                .map(answer -> {
+                    double took = since(start) - arrival.due();
+                    boolean good = answer.isRightFor(workload) && took <= deadline;
+                    return new Call(workload, arrival.due(), took, answer.status(), good);
+                });
+    }
+
+    /** The seed is fixed, so every service meets the same arrivals. */
+    private static Queue<Arrival> arrivals(Traffic... traffic) {
+        var random = new SplittableRandom(1);
+        List<Arrival> arrivals = new ArrayList<>();
+        for (Traffic t : traffic) {
+            for (int i = 0; i < t.perSecond() * (t.to() - t.from()) / 1e3; i++) {
+                arrivals.add(new Arrival(
+                        t,
+                        random.nextDouble(t.from(), t.to()),
+                        random.nextInt(t.workload().span())));
+            }
+        }
+        arrivals.sort(Comparator.comparingDouble(Arrival::due));
+        return new ArrayDeque<>(arrivals);
+    }
+
+    private static double since(long start) {
+        return (System.nanoTime() - start) / 1e6;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.curfew.bench;
+
+import dev.curfew.testing.Child;
+import dev.curfew.testing.TestDatabase;
+import dev.curfew.testing.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A running service with its own database, and what can be seen of its process from outside. */
+record Server(String name, int port, Child process, TestDatabase database) {
+    static final String CURFEW = "Curfew";
+    static final String GO = "Go";
+    static final String QUARKUS = "Quarkus";
+
+    static String url(TestDatabase db) {
+        return db.url().replace("//", "//" + db.user() + ":" + db.password() + "@");
+    }
+
+    double cpuSeconds() {
+        var info = ProcessHandle.of(process.pid()).orElseThrow().info();
+        return info.totalCpuDuration().orElseThrow().toNanos() / 1e9;
+    }
+
+    /** How long the JIT compiler has worked so far. */
+    double compileSeconds() {
+        if (name.equals(GO)) {
+            return 0;
+        }
+        String output = Shell.run(Shell.jdk("jstat"), "-J-XX:TieredStopAtLevel=1", "-compiler", process.pid());
+        return Double.parseDouble(Shell.find("(\\d+[.,]\\d+)", output).replace(',', '.'));
+    }
+
+    double residentMib() {
+        return status("VmRSS") / 1024.0;
+    }
+
+    double peakResidentMib() {
+        return status("VmHWM") / 1024.0;
+    }
+
+    /** What is left after a full collection, which this causes. */
+    double liveHeapMib() {
+        String histogram = Shell.run(Shell.jdk("jcmd"), process.pid(), "GC.class_histogram");
+        return Long.parseLong(Shell.find("Total +\\d+ +(\\d+)", histogram)) / 1048576.0;
+    }
+
+    /** A number from the kernel's status page for the process. */
+    long status(String field) {
+        String page = Unchecked.get(() -> Files.readString(Path.of("/proc/" + process.pid() + "/status")));
+        return Long.parseLong(Shell.find(field + ":\\s*(\\d+)", page));
+    }
+}

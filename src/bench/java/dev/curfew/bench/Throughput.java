@@ -1,0 +1,160 @@
+package dev.curfew.bench;
+
+import static dev.curfew.bench.Report.count;
+import static dev.curfew.bench.Report.millis;
+import static dev.curfew.bench.Report.number;
+import static dev.curfew.bench.Report.times;
+import static dev.curfew.bench.Server.CURFEW;
+import static dev.curfew.bench.Server.GO;
+import static dev.curfew.bench.Server.QUARKUS;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleBiFunction;
+
+/** Requests a second when all is well, beside the peers and beside pgbench. */
+final class Throughput implements Section {
+    private static final Workloads SHOP = new Workloads(Rig.ITEMS);
+    private static final List<Workload> WORKLOADS =
+            List.of(SHOP.getItem(), SHOP.mixedBudgets(), SHOP.spentBudget(), SHOP.charge(), SHOP.createOrder());
+
+    private record Sample(Round round, double cpuMicros) {}
+
+    private record Runner(String row, String name, Supplier<Sample> measure, List<Sample> samples) {
+        Runner(String row, String name, Supplier<Sample> measure) {
+            this(row, name, measure, new ArrayList<>());
+        }
+
+        List<Round> rounds() {
+            return samples.stream().map(Sample::round).toList();
+        }
+    }
+
+    @Override
+    public String name() {
+        return "throughput";
+    }
+
+    @Override
+    public List<String> rows() {
+        return WORKLOADS.stream().map(Workload::name).toList();
+    }
+
+    @Override
+    public void run(Rig rig, List<String> chosen, Report report) {
+        rig.servers.forEach(server -> rig.load(server, Rig.ITEMS, "shop"));
+        Map<String, List<Runner>> rows = new LinkedHashMap<>();
+        WORKLOADS.stream()
+                .filter(workload -> chosen.contains(workload.name()))
+                .forEach(workload -> rows.put(workload.name(), warmRunners(rig, workload)));
+        // Warm-ups differ in length, so the tables have grown apart.
+        rig.servers.forEach(server -> rig.load(server, Rig.ITEMS, "shop"));
+        Health health = Health.watch(rig);
+        for (int round = 0; round < rig.options.rounds(3); round++) {
+            for (List<Runner> row : rows.values()) {
+                var order = new ArrayList<>(row);
+                Collections.rotate(order, round);
+                for (Runner runner : order) {
+                    Sample sample = runner.measure().get();
+                    runner.samples().add(sample);
+                    Report.progress(
+                            "%s, %s: %,.0f a second",
+                            runner.name(), runner.row(), sample.round().rate());
+                }
+            }
+        }
+        List<Runner> runners = rows.values().stream().flatMap(List::stream).toList();
+        tabulate(runners, report);
+        judge(runners, report);
+        health.report(this, report);
+    }
+
+    private static List<Runner> warmRunners(Rig rig, Workload workload) {
+        double seconds = rig.options.seconds(3);
+        List<Runner> runners = new ArrayList<>();
+        for (Server server : workload.name().equals("create-order") ? List.of(rig.curfew()) : rig.servers) {
+            WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
+            try (Callers callers = rig.callers(server)) {
+                callers.check(workload);
+            }
+            runners.add(new Runner(workload.name(), server.name(), () -> {
+                double before = server.cpuSeconds();
+                Round round = rig.wrk.run(server, workload, seconds);
+                return new Sample(round, (server.cpuSeconds() - before) * 1e6 / (round.rate() * Math.ceil(seconds)));
+            }));
+        }
+        Path script = Path.of("src/bench/sql/pgbench-" + workload.name() + ".sql");
+        if (rig.options.peers && Files.exists(script)) {
+            runners.add(new Runner(workload.name(), "pgbench", () -> pgbench(rig, script, seconds)));
+        }
+        return runners;
+    }
+
+    private static Sample pgbench(Rig rig, Path script, double seconds) {
+        String output = Shell.run(
+                rig.binaries.resolve("pgbench"),
+                "-n",
+                "-Mprepared",
+                "-c" + Rig.POOL,
+                "-T" + (int) Math.ceil(seconds),
+                "-f",
+                script,
+                Server.url(rig.curfew().database()));
+        double rate = Double.parseDouble(Shell.find("tps = ([\\d.]+)", output));
+        return new Sample(new Round(rate, Double.NaN, Double.NaN, 0), Double.NaN);
+    }
+
+    private static void tabulate(List<Runner> runners, Report report) {
+        var table = report.table(
+                "Throughput",
+                "Work",
+                "Service",
+                "Answers a second",
+                "Slowest to fastest round",
+                "Median",
+                "p99",
+                "Service's CPU per answer",
+                "Wrong");
+        for (Runner runner : runners) {
+            Round round = Round.of(runner.rounds());
+            var rates = runner.rounds().stream().mapToDouble(Round::rate).summaryStatistics();
+            table.row(
+                    "`" + runner.row() + "`",
+                    runner.name(),
+                    count(round.rate()),
+                    count(rates.getMin()) + " to " + count(rates.getMax()),
+                    millis(round.p50Millis()),
+                    millis(round.p99Millis()),
+                    number(Round.median(runner.samples(), Sample::cpuMicros), 0, " µs"),
+                    round.wrong());
+        }
+    }
+
+    private static void judge(List<Runner> runners, Report report) {
+        ToDoubleBiFunction<String, String> rates = (row, name) -> runners.stream()
+                .filter(runner -> runner.row().equals(row) && runner.name().equals(name))
+                .mapToDouble(runner -> Round.of(runner.rounds()).rate())
+                .findAny()
+                .orElse(Double.NaN);
+        record Target(String row, double least, String of, double base) {}
+        double fasterPeer =
+                Math.max(rates.applyAsDouble("spent-budget", GO), rates.applyAsDouble("spent-budget", QUARKUS));
+        for (Target target : List.of(
+                new Target("charge", 2, GO, rates.applyAsDouble("charge", GO)),
+                new Target("get-item", 2, QUARKUS, rates.applyAsDouble("get-item", QUARKUS)),
+                new Target("get-item", 1, GO, rates.applyAsDouble("get-item", GO)),
+                new Target("mixed-budgets", 0.9, GO, rates.applyAsDouble("mixed-budgets", GO)),
+                new Target("spent-budget", 1, "the faster peer", fasterPeer),
+                new Target("create-order", 0.25, "Curfew's `charge`", rates.applyAsDouble("charge", CURFEW)))) {
+            double ratio = rates.applyAsDouble(target.row(), CURFEW) / target.base();
+            String wanted = "at least " + times(target.least()) + " " + target.of();
+            report.target("`" + target.row() + "`", wanted, ratio, times(ratio), ratio >= target.least());
+        }
+    }
+}
