@@ -14,3 +14,5 @@ SELECT key_id, id, created_at, 201, json_build_object('id', id, 'itemId', item_i
 FROM orders;
 
 INSERT INTO items (id, name, price_cents, stock) VALUES ('sold-out', 'Sold out', 100, 0);
+
+VACUUM ANALYZE orders, charges, idempotency_keys;

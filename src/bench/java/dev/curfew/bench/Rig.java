@@ -70,7 +70,6 @@ final class Rig {
         for (String file : files) {
             psql(server.database(), "-vrows=" + rows, "-f", "src/bench/sql/" + file + ".sql");
         }
-        psql(server.database(), "-c", "VACUUM ANALYZE");
         postgres.superuser().execute("CHECKPOINT");
     }
 
