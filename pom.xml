@@ -15,6 +15,8 @@
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
     <surefire.version>3.5.4</surefire.version>
     <postgres.binaries>linux-amd64</postgres.binaries>
+    <!-- A Problem has no stack trace and is often a constant; timers and Netty writes return futures that nobody needs. -->
+    <errorprone.off>-Xep:StaticAssignmentOfThrowable:OFF -Xep:FutureReturnValueIgnored:OFF</errorprone.off>
   </properties>
 
   <dependencyManagement>
@@ -112,6 +114,13 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
+    <!-- The JDBC driver's annotations, without which javac warns. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.52.0</version>
+      <scope>provided</scope>
+    </dependency>
 
     <!-- Dev mode and tests only: "provided" keeps these out of the packaged jar. -->
     <dependency>
@@ -166,6 +175,16 @@
       <artifactId>kubernetes-client-api</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>istio-model</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>openshift-model-monitoring</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -181,7 +200,7 @@
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
             <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
-            <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.curfew</arg>
+            <arg>-Xplugin:ErrorProne ${errorprone.off} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.curfew</arg>
           </compilerArgs>
           <annotationProcessorPaths>
             <path>
@@ -206,7 +225,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF</arg>
+                <arg>-Xplugin:ErrorProne ${errorprone.off} -Xep:NullAway:OFF</arg>
               </compilerArgs>
             </configuration>
           </execution>
@@ -294,6 +313,7 @@
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
+        <extensions>true</extensions>
         <executions>
           <execution>
             <goals>

@@ -1,0 +1,72 @@
+package dev.curfew.dev;
+
+import io.quarkus.runtime.LaunchMode;
+import io.smallrye.config.ConfigSourceContext;
+import io.smallrye.config.ConfigSourceFactory;
+import io.smallrye.config.PropertiesConfigSource;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.eclipse.microprofile.config.spi.ConfigSource;
+
+/** Supplies a database and signing keys in dev mode and tests, where settings name none. */
+public final class DevEnvironment implements ConfigSourceFactory {
+    private static final String URL = "quarkus.datasource.reactive.url";
+    private static final String KEY = "mp.jwt.verify.publickey.location";
+
+    @Override
+    public Iterable<ConfigSource> getConfigSources(ConfigSourceContext context) {
+        if (!LaunchMode.current().isDevOrTest()) {
+            return List.of();
+        }
+        Map<String, String> settings = new HashMap<>();
+        Path folder = Path.of("target", LaunchMode.current().isDev() ? "dev" : "test-keys")
+                .toAbsolutePath();
+        // This runs on every reload, in a new class loader, so only system properties remember anything.
+        Properties memory = System.getProperties();
+        String url = given(context, URL);
+        if (url.isEmpty()) {
+            url = (String) memory.computeIfAbsent("dev.database.url", first -> DevDatabase.start());
+            settings.put(URL, url);
+        }
+        if (given(context, KEY).isEmpty()) {
+            String database = url;
+            memory.computeIfAbsent("dev.keys.folder", first -> write(folder, database));
+            settings.put(KEY, folder.resolve("public-key.json").toString());
+            settings.put("mp.jwt.verify.issuer", DevTokens.ISSUER);
+        }
+        return List.of(new PropertiesConfigSource(settings, "dev environment", 200));
+    }
+
+    private static String given(ConfigSourceContext context, String name) {
+        var setting = context.getValue(name);
+        String value = setting == null ? null : setting.getValue();
+        return value == null || value.equals("NONE") ? "" : value;
+    }
+
+    private static String write(Path folder, String databaseUrl) {
+        try {
+            var tokens = new DevTokens();
+            Files.createDirectories(folder);
+            Files.writeString(folder.resolve("public-key.json"), tokens.publicKey());
+            Files.writeString(folder.resolve("env"), """
+                    export CUSTOMER_TOKEN=%s
+                    export ADMIN_TOKEN=%s
+                    export SERVICE_TOKEN=%s
+                    export DEV_DATABASE_URL='%s'
+                    """.formatted(
+                            tokens.sign("customer"),
+                            tokens.sign("admin", "admin"),
+                            tokens.sign("service", "service"),
+                            databaseUrl));
+            return folder.toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.curfew.idempotency;
+
+import dev.curfew.problem.Problem;
+import io.vertx.core.json.Json;
+import io.vertx.sqlclient.Row;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import org.jspecify.annotations.Nullable;
+
+/** What a key's request was answered with, in the form in which it is stored. The body is JSON. */
+public record Answer(int status, String body, @Nullable String location, boolean replayed) {
+    public static final String REPLAYED = "Idempotent-Replayed";
+    private static final int UNFINISHED = 0;
+
+    public static Answer of(int status, Object body) {
+        return new Answer(status, Json.encode(body), null, false);
+    }
+
+    public static Answer created(Object body, String location) {
+        return new Answer(201, Json.encode(body), location, false);
+    }
+
+    public static Answer refusal(Problem problem) {
+        return new Answer(problem.status(), problem.json(), null, false);
+    }
+
+    /** The three columns of a refusal, to write into an {@link Effect}. The problem must be a constant of yours. */
+    public static String columns(Problem problem) {
+        return "%d, '%s', NULL".formatted(problem.status(), problem.json().replace("'", "''"));
+    }
+
+    static Answer from(Row row, boolean replayed) {
+        Integer status = row.getInteger(0);
+        return new Answer(status == null ? UNFINISHED : status, row.getString(1), row.getString(2), replayed);
+    }
+
+    /** False while the effect has only begun: the body then holds what is needed to carry it on. */
+    public boolean isFinished() {
+        return status != UNFINISHED;
+    }
+
+    public Response toResponse() {
+        return Response.status(status)
+                .type(status >= 400 ? Problem.MEDIA_TYPE : MediaType.APPLICATION_JSON)
+                .header("Location", location)
+                .header(REPLAYED, replayed ? "true" : null)
+                .entity(body)
+                .build();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.curfew.idempotency;
+
+import dev.curfew.postgres.Database;
+import dev.curfew.postgres.Statements;
+import dev.curfew.problem.Problem;
+import io.smallrye.mutiny.Uni;
+import io.vertx.pgclient.PgException;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a write once for each key. There are no leases: a repeat runs too, waits on the key's primary key, and is undone
+ * by the unique violation. It then gets the stored answer.
+ */
+@Singleton
+public final class Keys {
+    private static final Problem REUSED =
+            new Problem(422, "idempotency-key-reused", "This Idempotency-Key was used for another request.");
+    private static final Problem JUST_EXPIRED =
+            Problem.unavailable("overloaded", "The key expired while the request ran. Send it again.");
+    private static final String READ = "SELECT status, body, location, fingerprint FROM idempotency_keys WHERE id = $1";
+    private static final Effect STORE =
+            new Effect("WITH answer (status, body, location) AS (VALUES ($1::integer, $2::text, $3::text))");
+
+    private final Database db;
+
+    Keys(Database db) {
+        this.db = db;
+    }
+
+    /** Runs a one-statement write. If it breaks a constraint of its own, that {@code PgException} comes through. */
+    public Uni<Answer> once(Key key, Effect effect, Tuple arguments) {
+        return orReplay(key, apply(db, key, effect, arguments));
+    }
+
+    /**
+     * Runs a transaction and stores its answer in it. If the work fails with a 4xx {@code Problem} other than 400, 401
+     * or 403, it rolls back and that refusal is stored. Work outside Postgres is not undone, so do none in it.
+     */
+    public Uni<Answer> once(Key key, Function<Statements, Uni<Answer>> work) {
+        Uni<Answer> first = db.transaction(tx -> work.apply(tx).chain(answer -> store(tx, key, answer)))
+                .onFailure(failure -> failure instanceof Problem problem && isBusinessOutcome(problem.status()))
+                .recoverWithUni(refusal -> store(db, key, Answer.refusal((Problem) refusal)));
+        return orReplay(key, first);
+    }
+
+    /** Completes an unfinished key with this answer, or replays the answer of whoever got there first. */
+    public Uni<Answer> finish(UUID keyId, Answer answer, Finish finish, Tuple arguments) {
+        Tuple all = extend(arguments, answer.status(), answer.body(), answer.location(), keyId);
+        return db.execute(finish.sql, all)
+                .chain(stored -> stored == 1
+                        ? Uni.createFrom().item(answer)
+                        : find(keyId)
+                                .map(first -> first.filter(Answer::isFinished).orElse(answer)));
+    }
+
+    Uni<Optional<Answer>> find(UUID keyId) {
+        return db.optional(READ, Tuple.of(keyId), row -> Answer.from(row, true));
+    }
+
+    private static boolean isBusinessOutcome(int status) {
+        return status == 402 || (status >= 404 && status < 499);
+    }
+
+    private static Uni<Answer> store(Statements on, Key key, Answer answer) {
+        return apply(on, key, STORE, Tuple.of(answer.status(), answer.body(), answer.location()));
+    }
+
+    private static Uni<Answer> apply(Statements on, Key key, Effect effect, Tuple arguments) {
+        return on.one(effect.sql, extend(arguments, key.id(), key.fingerprint()), row -> Answer.from(row, false));
+    }
+
+    /** A repeat can trip over its first run's data before it reaches the key, so any such failure looks the key up. */
+    private Uni<Answer> orReplay(Key key, Uni<Answer> first) {
+        return first.onFailure(failure -> failure instanceof PgException
+                        || (failure instanceof Problem problem && problem.status() < 499))
+                .recoverWithUni(failure -> db.optional(READ, Tuple.of(key.id()), row -> {
+                            if (!key.fingerprint().equals(row.getUUID("fingerprint"))) {
+                                throw REUSED;
+                            }
+                            return Answer.from(row, true);
+                        })
+                        .chain(stored -> stored.isPresent()
+                                ? Uni.createFrom().item(stored.get())
+                                : Uni.createFrom().failure(hitOwnKey(failure) ? JUST_EXPIRED : failure)));
+    }
+
+    private static boolean hitOwnKey(Throwable failure) {
+        return failure instanceof PgException error && "idempotency_keys_pkey".equals(error.getConstraint());
+    }
+
+    private static Tuple extend(Tuple arguments, @Nullable Object... more) {
+        Tuple all = Tuple.tuple();
+        for (int i = 0; i < arguments.size(); i++) {
+            all.addValue(arguments.getValue(i));
+        }
+        for (Object value : more) {
+            all.addValue(value);
+        }
+        return all;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.curfew.inbound;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.handler.codec.http2.Http2Error;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.core.net.impl.ConnectionBase;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+
+/**
+ * What can outlast an answer: a request body that keeps coming, and an answer that the caller does not read. Vert.x
+ * would hold either for ever, and offers no way to end them, so this goes down to Netty.
+ */
+final class Leftovers {
+    /** A smaller answer fits the socket's buffer, unless that is full already. */
+    private static final long LARGE_ANSWER = 16 << 10;
+
+    private Leftovers() {}
+
+    static boolean mayRemain(HttpServerRequest request) {
+        return hasUnreadBody(request) || request.response().bytesWritten() > LARGE_ANSWER || isCongested(request);
+    }
+
+    static boolean isCongested(HttpServerRequest request) {
+        return !netty(request).channel().isWritable();
+    }
+
+    static void whenFlushed(HttpServerRequest request, Runnable action) {
+        netty(request).channel().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> action.run());
+    }
+
+    /** Discards the rest of the body, since closing at once could destroy the answer. Cuts off what stays too long. */
+    static void clear(HttpServerRequest request, Function<Runnable, Future<?>> later) {
+        if (hasUnreadBody(request)) {
+            request.handler(discarded -> {}).resume();
+        }
+        Future<?> unread = later.apply(() -> cutOff(request));
+        if (request.version() == HttpVersion.HTTP_2) {
+            return; // A stream that has ended by then is left alone.
+        }
+        whenFlushed(request, () -> {
+            if (hasUnreadBody(request)) {
+                request.endHandler(done -> unread.cancel(false));
+            } else {
+                unread.cancel(false);
+            }
+        });
+    }
+
+    /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */
+    static void cutOff(HttpServerRequest request) {
+        ChannelHandlerContext netty = netty(request);
+        netty.executor().execute(() -> {
+            if (!(netty.handler() instanceof Http2ConnectionHandler http2)) {
+                netty.close();
+            } else if (http2.connection().stream(request.streamId()) != null) {
+                http2.resetStream(netty, request.streamId(), Http2Error.CANCEL.code(), netty.newPromise());
+                netty.flush();
+            }
+        });
+    }
+
+    private static boolean hasUnreadBody(HttpServerRequest request) {
+        return !request.isEnded() && Bodies.isAnnounced(request);
+    }
+
+    private static ChannelHandlerContext netty(HttpServerRequest request) {
+        return ((ConnectionBase) request.connection()).channelHandlerContext();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.curfew.inbound;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.problem.Problem;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import java.util.List;
+
+/** Reads how long the caller will wait. */
+final class TimeoutHeader {
+    static final String NAME = "X-Request-Timeout-Ms";
+    private static final List<CharSequence> NAMES =
+            List.of(HttpHeaders.createOptimized(NAME), HttpHeaders.createOptimized("x-envoy-expected-rq-timeout-ms"));
+    private static final long HUGE = 1L << 50;
+
+    private TimeoutHeader() {}
+
+    /** The earliest of all values, in milliseconds, or {@link Budget#NO_OFFER}. */
+    static long earliest(MultiMap headers) {
+        long earliest = Budget.NO_OFFER;
+        for (CharSequence name : NAMES) {
+            if (headers.contains(name)) {
+                for (String list : headers.getAll(name)) {
+                    earliest = Math.min(earliest, earliest(name, list));
+                }
+            }
+        }
+        return earliest;
+    }
+
+    /** As in any HTTP list, empty elements do not count. */
+    static long earliest(CharSequence name, String list) {
+        long earliest = Budget.NO_OFFER;
+        for (String element : list.split(",", -1)) {
+            if (!element.isBlank()) {
+                earliest = Math.min(earliest, millis(name, element.strip()));
+            }
+        }
+        return earliest;
+    }
+
+    /** Any decimal number, rounded down. A negative one is as spent as zero. */
+    private static long millis(CharSequence name, String number) {
+        try {
+            for (int i = 0; i < number.length(); i++) {
+                // Java would also take "NaN", "0x1p3" and "5d".
+                if ("0123456789.+-eE".indexOf(number.charAt(i)) < 0) {
+                    throw new NumberFormatException();
+                }
+            }
+            return Math.max(0, Math.min(HUGE, (long) Double.parseDouble(number)));
+        } catch (NumberFormatException e) {
+            throw Problem.invalid(name + " must be a number of milliseconds, such as 1500.");
+        }
+    }
+}

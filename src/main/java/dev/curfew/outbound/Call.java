@@ -1,0 +1,97 @@
+package dev.curfew.outbound;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.curfew.problem.Problem;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.json.Json;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to a {@link Downstream}, as in {@code Call.put("/notes/{}", id).body(note)}. Each {@code {}} in the path
+ * or query takes one value, percent-encoded. A call is immutable.
+ */
+public final class Call {
+    final HttpMethod method;
+    final String target;
+    final @Nullable Buffer body;
+    final @Nullable String key;
+    final Predicate<Reply> expected;
+    final long mostMs;
+
+    private Call(
+            HttpMethod method,
+            String target,
+            @Nullable Buffer body,
+            @Nullable String key,
+            Predicate<Reply> expected,
+            long mostMs) {
+        this.method = method;
+        this.target = target;
+        this.body = body;
+        this.key = key;
+        this.expected = expected;
+        this.mostMs = mostMs;
+    }
+
+    public static Call get(String path, Object... values) {
+        return of(HttpMethod.GET, path, values);
+    }
+
+    public static Call post(String path, Object... values) {
+        return of(HttpMethod.POST, path, values);
+    }
+
+    public static Call put(String path, Object... values) {
+        return of(HttpMethod.PUT, path, values);
+    }
+
+    public static Call of(HttpMethod method, String path, Object... values) {
+        String[] pieces = path.split("\\{}", -1);
+        if (pieces.length != values.length + 1) {
+            throw new IllegalArgumentException(path + " needs one value for each {}.");
+        }
+        var target = new StringBuilder(pieces[0]);
+        for (int i = 0; i < values.length; i++) {
+            String value = values[i].toString();
+            if (target.indexOf("?") < 0 && value.matches("\\.{0,2}")) {
+                // Servers drop or resolve such a segment however it is encoded, which would address something else.
+                throw Problem.invalid("An id cannot be empty, \".\" or \"..\".");
+            }
+            target.append(URLEncoder.encode(value, UTF_8).replace("+", "%20")).append(pieces[i + 1]);
+        }
+        return new Call(method, target.toString(), null, null, reply -> reply.status() / 100 == 2, Long.MAX_VALUE);
+    }
+
+    /** Sends the value as JSON. */
+    public Call body(Object value) {
+        return new Call(method, target, Json.encodeToBuffer(value), key, expected, mostMs);
+    }
+
+    /** Sends an {@code Idempotency-Key} with every attempt, which makes any method safe to retry. */
+    public Call key(String idempotencyKey) {
+        return new Call(method, target, body, idempotencyKey, expected, mostMs);
+    }
+
+    /** Says which replies the code can handle, in place of any 2xx. Others are retried or become a 5xx. */
+    public Call expecting(Predicate<Reply> replies) {
+        return new Call(method, target, body, key, replies, mostMs);
+    }
+
+    /** Gives this call, with its retries, less time than the budget would. */
+    public Call within(Duration time) {
+        return new Call(method, target, body, key, expected, time.toMillis());
+    }
+
+    boolean isRead() {
+        return method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD) || method.equals(HttpMethod.OPTIONS);
+    }
+
+    boolean isRepeatable() {
+        return key != null || isRead() || method.equals(HttpMethod.PUT) || method.equals(HttpMethod.DELETE);
+    }
+}

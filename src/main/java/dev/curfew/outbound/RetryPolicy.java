@@ -1,0 +1,62 @@
+package dev.curfew.outbound;
+
+import dev.curfew.outbound.Failure.Kind;
+
+/** Every decision about attempts, as pure functions. Times are in milliseconds. */
+record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseDelay, long maxDelay) {
+    /** What follows a failed attempt. */
+    sealed interface Verdict {}
+
+    record Retry(long waitMs) implements Verdict {}
+
+    enum GiveUp implements Verdict {
+        /** 504: with more budget it might have worked. */
+        OUT_OF_TIME,
+        /** 503. */
+        UNAVAILABLE,
+        /** 502. */
+        REJECTED
+    }
+
+    /** The margin is kept back for what follows the call. */
+    long attemptTime(long left) {
+        return Math.min(attemptTimeout, left - margin);
+    }
+
+    /** The downstream takes its own margin off, and would refuse anything shorter. */
+    boolean isWorthSending(long attemptTime) {
+        return attemptTime > margin;
+    }
+
+    /**
+     * The verdict on one failed attempt.
+     *
+     * @param repeatable whether the method is idempotent or the request has a key
+     * @param attempt counted from 1
+     * @param random from 0 to 1
+     */
+    Verdict after(Failure failure, boolean repeatable, int attempt, long attemptTime, long left, double random) {
+        if (failure.kind() == Kind.REJECTED) {
+            return GiveUp.REJECTED;
+        }
+        double step = Math.min((double) maxDelay, baseDelay * Math.pow(2, attempt - 1.0));
+        long wait = Math.max((long) Math.ceil(step * (1 + random) / 2), failure.retryAfterMs());
+        boolean safe = repeatable || failure.kind() == Kind.NOT_SENT;
+        return safe && attempt < maxAttempts && isWorthSending(attemptTime(left - wait))
+                ? new Retry(wait)
+                : withoutRetry(failure, attemptTime);
+    }
+
+    GiveUp withoutRetry(Failure failure, long attemptTime) {
+        return failure.timedOut() && attemptTime < attemptTimeout ? GiveUp.OUT_OF_TIME : GiveUp.UNAVAILABLE;
+    }
+
+    /** What a failed attempt says about the downstream's health. A short one's timeout says nothing. */
+    Breaker.Health health(Failure failure, long attemptTime) {
+        if (failure.kind() == Kind.OVERLOADED || (failure.timedOut() && attemptTime * 2 < attemptTimeout)) {
+            return Breaker.Health.NEUTRAL;
+        }
+        boolean answeredWell = failure.kind() == Kind.REJECTED || failure.kind() == Kind.IN_PROGRESS;
+        return answeredWell ? Breaker.Health.SUCCESS : Breaker.Health.FAILURE;
+    }
+}

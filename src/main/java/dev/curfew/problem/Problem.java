@@ -1,0 +1,89 @@
+package dev.curfew.problem;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.json.Json;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An error for the caller, as in RFC 9457. It is immutable and has no stack trace, so it can be a constant. */
+public final class Problem extends RuntimeException {
+    public static final String MEDIA_TYPE = "application/problem+json";
+
+    private final int status;
+    private final String code;
+    private final Map<String, Object> members;
+    private final long retryAfterSeconds;
+    private @Nullable String json;
+
+    /** The detail is shown to the caller and may be logged, so it must hold nothing secret. */
+    public Problem(int status, String code, String detail) {
+        this(status, code, detail, Map.of(), 0);
+    }
+
+    private Problem(int status, String code, @Nullable String detail, Map<String, Object> members, long retryAfter) {
+        super(detail, null, false, false);
+        this.status = status;
+        this.code = code;
+        this.members = members;
+        this.retryAfterSeconds = retryAfter;
+    }
+
+    public static Problem invalid(String detail) {
+        return new Problem(400, "invalid-request", detail);
+    }
+
+    public static Problem notFound(String detail) {
+        return new Problem(404, "not-found", detail);
+    }
+
+    /** A 503 that asks the caller to come back in a second. */
+    public static Problem unavailable(String code, String detail) {
+        return new Problem(503, code, detail).retryAfter(1);
+    }
+
+    /** A copy with one more member in its body. */
+    public Problem with(String name, Object value) {
+        var more = new LinkedHashMap<>(members);
+        more.put(name, value);
+        return new Problem(status, code, getMessage(), more, retryAfterSeconds);
+    }
+
+    /** A copy that is sent with {@code Retry-After}. */
+    public Problem retryAfter(long seconds) {
+        return new Problem(status, code, getMessage(), members, seconds);
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public String code() {
+        return code;
+    }
+
+    public @Nullable Object member(String name) {
+        return members.get(name);
+    }
+
+    /** Zero if there is none. */
+    public long retryAfterSeconds() {
+        return retryAfterSeconds;
+    }
+
+    public String json() {
+        // Threads that race here compute the same text.
+        String text = json;
+        if (text == null) {
+            var body = new LinkedHashMap<String, @Nullable Object>();
+            body.put("status", status);
+            body.put("title", HttpResponseStatus.valueOf(status).reasonPhrase());
+            body.put("detail", getMessage());
+            body.put("code", code);
+            body.putAll(members);
+            text = Json.encode(body);
+            json = text;
+        }
+        return text;
+    }
+}

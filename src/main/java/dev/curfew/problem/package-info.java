@@ -1,0 +1,2 @@
+/** The one error type, which anything may throw and which callers see as problem+json. */
+package dev.curfew.problem;

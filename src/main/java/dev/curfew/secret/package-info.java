@@ -1,0 +1,2 @@
+/** Secrets that services present to each other. */
+package dev.curfew.secret;

@@ -1,0 +1,45 @@
+package dev.curfew.settings;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.config.spi.ConfigSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells out the property behind a variable such as {@code CURFEW_OPERATIONS_CREATE_ORDER_P99}, whose underscores
+ * stand for both dots and dashes. It supplies names only; the values still come from the environment.
+ */
+public final class EnvironmentNames implements ConfigSource {
+    private static final List<Pattern> NAMED = List.of(
+            Pattern.compile("curfew-(operations)-(.+)-(p99)"),
+            Pattern.compile("curfew-(downstream)-(.+)-(url|token-file|[a-z]+-timeout|[a-z]+-delay|max-[a-z]+)"));
+
+    @Override
+    public Set<String> getPropertyNames() {
+        Set<String> names = new HashSet<>();
+        for (String variable : System.getenv().keySet()) {
+            for (Pattern pattern : NAMED) {
+                Matcher parts =
+                        pattern.matcher(variable.toLowerCase(Locale.ROOT).replace('_', '-'));
+                if (parts.matches()) {
+                    names.add(parts.replaceFirst("curfew.$1.$2.$3"));
+                }
+            }
+        }
+        return names;
+    }
+
+    @Override
+    public @Nullable String getValue(String name) {
+        return null;
+    }
+
+    @Override
+    public String getName() {
+        return "names of environment variables";
+    }
+}

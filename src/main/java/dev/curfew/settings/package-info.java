@@ -1,0 +1,2 @@
+/** What a start needs to know about settings: which parts are on, and which names are misspelt. */
+package dev.curfew.settings;

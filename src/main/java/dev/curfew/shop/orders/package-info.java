@@ -1,0 +1,2 @@
+/** Items and orders. It reaches payments only over HTTP. */
+package dev.curfew.shop.orders;

@@ -1,0 +1,2 @@
+/** The sample checkout service. Delete it to build your own. */
+package dev.curfew.shop;

@@ -1,0 +1,2 @@
+/** Accounts and charges. */
+package dev.curfew.shop.payments;
