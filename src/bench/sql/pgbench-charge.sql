@@ -1,0 +1,18 @@
+-- The statement that Curfew sends for charge. Keep it in step with ChargeResource and Effect.
+\set account random(0, 999)
+\set key random(0, 9000000000000000000)
+WITH debit AS (
+    UPDATE accounts SET balance_cents = balance_cents - 100
+    WHERE id = 'customer-' || :account AND balance_cents >= 100 RETURNING 1
+), charge AS (
+    INSERT INTO charges (reference, account_id, amount_cents, status)
+    VALUES (md5(:key), 'customer-' || :account, 100, coalesce((SELECT 'captured' FROM debit), 'declined'))
+    RETURNING reference, account_id AS "accountId", amount_cents AS "amountCents", status
+), answer (status, body, location) AS (
+    SELECT 201, to_json(charge)::text, NULL FROM charge WHERE status = 'captured'
+    UNION ALL SELECT 402, 'insufficient-funds', NULL FROM charge WHERE status = 'declined'
+)
+INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
+SELECT md5(:key)::uuid, md5(:key)::uuid, CASE WHEN status IS NOT NULL THEN now() END, status, body, location
+FROM (SELECT) AS always LEFT JOIN answer ON true
+RETURNING status, body, location;
