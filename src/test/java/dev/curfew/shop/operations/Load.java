@@ -1,0 +1,55 @@
+package dev.curfew.shop.operations;
+
+import static dev.curfew.testing.Patience.eventually;
+
+import dev.curfew.testing.Answer;
+import dev.curfew.testing.Http;
+import dev.curfew.testing.Unchecked;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Callers that each send one request after another until closed, and never retry. */
+final class Load implements AutoCloseable {
+    private final Map<String, Integer> results = new ConcurrentHashMap<>();
+    private final List<Thread> callers;
+    private volatile boolean closed;
+
+    Load(int count, Supplier<Http.Request> requests) {
+        Runnable caller = () -> {
+            while (!closed) {
+                results.merge(send(requests.get()), 1, Integer::sum);
+            }
+        };
+        callers = Stream.generate(() -> new Thread(caller)).limit(count).toList();
+        callers.forEach(Thread::start);
+    }
+
+    /** How often each result came: {@code 201}, {@code 503 overloaded}, or the exception. */
+    Map<String, Integer> results() {
+        return results;
+    }
+
+    void awaitMore(int count, String result) {
+        int target = results.getOrDefault(result, 0) + count;
+        eventually().atMost(Duration.ofMinutes(1)).until(this::results, seen -> seen.getOrDefault(result, 0) >= target);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        callers.forEach(caller -> Unchecked.run(caller::join));
+    }
+
+    private static String send(Http.Request request) {
+        try {
+            Answer answer = request.send();
+            return answer.status() + (answer.status() < 400 ? "" : " " + answer.text("code"));
+        } catch (IllegalStateException noAnswer) {
+            return noAnswer.toString();
+        }
+    }
+}

@@ -1,0 +1,213 @@
+package dev.curfew.shop.operations;
+
+import static dev.curfew.testing.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.curfew.testing.Answer;
+import dev.curfew.testing.Http;
+import dev.curfew.testing.Service;
+import io.fabric8.openshift.api.model.monitoring.v1.PrometheusRule;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** What an operator sees of the running chain. The last test stops payments. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class MonitoringIT {
+    private static final Queue<Span> SPANS = new ConcurrentLinkedQueue<>();
+
+    @AutoClose
+    private static final Endpoint COLLECTOR = new Endpoint(exchange -> {
+        SPANS.addAll(Span.decode(exchange.getRequestBody().readAllBytes()));
+        exchange.sendResponseHeaders(200, -1);
+    });
+
+    @AutoClose
+    private static final Cluster CLUSTER =
+            new Cluster(Map.of("OTEL_EXPORTER_OTLP_ENDPOINT", COLLECTOR.url(), "OTEL_BSP_SCHEDULE_DELAY", "200"));
+
+    private final Service orders = CLUSTER.orders;
+    private final Customer customer = Customer.funded(orders.http(), CLUSTER.payments.http());
+
+    @Test
+    void oneTraceCrossesBothServicesWithAShrinkingBudget() {
+        String trace = "4bf92f3577b34da6a3ce929d0e0e4736";
+        String caller = "00f067aa0ba902b7";
+        customer.order()
+                .header("traceparent", "00-" + trace + "-" + caller + "-01")
+                .send()
+                .expect(201);
+        eventually()
+                .untilAsserted(() -> assertThat(tree(trace, caller, Long.MAX_VALUE))
+                        .containsExactlyInAnyOrder(
+                                "orders:create-order",
+                                "orders:create-order > orders:postgres",
+                                "orders:create-order > orders:payments",
+                                "orders:create-order > orders:payments > payments:charge",
+                                "orders:create-order > orders:payments > payments:charge > payments:postgres",
+                                "orders:create-order > orders:postgres"));
+    }
+
+    @Test
+    void anExpiryIsLoggedAsJsonWithItsIdsAndNoToken() {
+        String trace = "0af7651916cd43dd8448eb211c80319c";
+        try (var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
+            customer.order()
+                    .header("X-Request-Id", "logged-expiry")
+                    .header("traceparent", "00-" + trace + "-b7ad6b7169203331-01")
+                    .timeoutMs(550)
+                    .send()
+                    .expect(504);
+        }
+        eventually()
+                .untilAsserted(() -> assertThat(orders.logRecords())
+                        .map(line -> line.path("mdc"))
+                        .filteredOn(fields -> fields.path("requestId").asText().equals("logged-expiry"))
+                        .singleElement()
+                        .satisfies(fields -> {
+                            assertThat(fields.path("traceId").asText()).isEqualTo(trace);
+                            assertThat(fields.path("operation").asText()).isEqualTo("create-order");
+                            assertThat(fields.path("budgetMs").asInt()).isEqualTo(500);
+                            assertThat(fields.path("result").asText()).isNotEmpty();
+                        }));
+        assertThat(orders.log()).doesNotContain(customer.orders().token());
+        assertThat(orders.log().lines()).allMatch(line -> line.startsWith("{"));
+    }
+
+    @Test
+    void thePastedSuggestionGivesTheLimitOfTheFormula() {
+        readLamps();
+        JsonNode measured = timeouts(orders);
+        assertThat(measured.path("samples").asInt()).isGreaterThanOrEqualTo(1000);
+        assertThat(measured.path("p99Ms").asDouble()).isGreaterThanOrEqualTo(150);
+        assertThat(suggestedMs(measured)).isCloseTo(measured.path("p99Ms").asDouble(), within(1.0));
+
+        CLUSTER.pasteP99(measured.path("suggestion").asText());
+        try (var tuned = CLUSTER.pod("orders").start();
+                var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
+            long limit = Math.round(suggestedMs(measured) * 3 + 20);
+            assertThat(timeouts(tuned).path("limitMs").asLong()).isEqualTo(limit);
+            assertThat(timeouts(tuned).hasNonNull("suggestion"))
+                    .as("too few samples")
+                    .isFalse();
+            Http.Request read = customer.orders().via(tuned.port()).get("/items/lamp");
+            eventually()
+                    .untilAsserted(() -> assertThat(read.send()
+                                    .expect(504)
+                                    .json()
+                                    .path("budgetMs")
+                                    .asLong())
+                            .isEqualTo(limit));
+        }
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void everyQueryOfTheDocsTheDashboardAndTheAlertsFindsData() {
+        try (var prometheus = new Prometheus(CLUSTER)) {
+            eventually().until(() -> prometheus.query("up == 1").size() == 2);
+            assertTheFleetQueryAgreesWithTheProcess(prometheus);
+
+            List<String> queries = dashboardQueries();
+            var rules =
+                    Manifests.named(PrometheusRule.class, "curfew").getSpec().getGroups();
+            // Without its threshold, an alert shows the value that it watches.
+            rules.get(0).getRules().stream()
+                    .map(rule -> rule.getExpr().getStrVal().replaceFirst(" [<>] [0-9.]+\\s*$", ""))
+                    .forEach(queries::add);
+            Http.Request replayed = customer.order();
+            try (var replays = new Load(1, () -> replayed)) {
+                eventually()
+                        .until(() -> !prometheus
+                                .query("curfew_requests_seconds_count{kind='replay'}")
+                                .isEmpty());
+                CLUSTER.payments.close();
+                try (var slow = CLUSTER.ordersDatabase.slow("items", Duration.ofSeconds(30));
+                        var cutShort = new Load(10, () -> customer.orders().get("/items?q=lamp"));
+                        var impatient = new Load(
+                                20, () -> customer.orders().get("/items?q=lamp").timeoutMs(400))) {
+                    eventually()
+                            .untilAsserted(() -> assertThat(queries)
+                                    .filteredOn(query -> prometheus.query(query).isEmpty())
+                                    .isEmpty());
+                }
+            }
+        }
+    }
+
+    private void assertTheFleetQueryAgreesWithTheProcess(Prometheus prometheus) {
+        String documented =
+                Manifests.read(Path.of("docs/operating.md")).replaceFirst("(?s).*```promql(.*?)```.*", "$1");
+        String query = "(" + documented + ") and on (operation) curfew_limit_seconds{operation='get-item'}";
+        Customer.insist(customer.orders().get("/items/lamp"));
+        eventually()
+                .until(() -> !prometheus
+                        .query("curfew_requests_seconds_count{operation='get-item'}")
+                        .isEmpty());
+        assertThat(prometheus.query(query)).as("too few samples").isEmpty();
+        readLamps();
+        double suggested = suggestedMs(timeouts(orders));
+        // Prometheus knows only the bucket, and neighbouring buckets differ by at most half.
+        eventually()
+                .untilAsserted(() -> assertThat(prometheus.query(query))
+                        .singleElement()
+                        .satisfies(fleet -> assertThat(fleet).isBetween(suggested / 1.5, suggested * 1.5)));
+    }
+
+    /** Over a thousand reads, of which enough are slow to set the p99. */
+    private void readLamps() {
+        Http.Request read = customer.orders().get("/items/lamp");
+        try (var load = new Load(4, () -> read)) {
+            load.awaitMore(1000, "200");
+            int slowOnes = load.results().get("200") / 25;
+            try (var slow = CLUSTER.ordersDatabase.slow("items", Duration.ofMillis(150))) {
+                load.awaitMore(slowOnes, "200");
+            }
+        }
+    }
+
+    private static JsonNode timeouts(Service pod) {
+        return pod.management().get("/q/timeouts").send().expect(200).json().path("get-item");
+    }
+
+    private static double suggestedMs(JsonNode timeouts) {
+        String line = timeouts.path("suggestion").asText();
+        assertThat(line).matches("curfew\\.operations\\.get-item\\.p99=\\d+ms");
+        return Double.parseDouble(line.replaceAll(".*=|ms", ""));
+    }
+
+    private static List<String> dashboardQueries() {
+        var queries = new ArrayList<>(Answer.parse(Manifests.read(Manifests.MONITORING.resolve("dashboard.json")))
+                .findValuesAsText("expr"));
+        assertThat(queries).isNotEmpty();
+        queries.replaceAll(query -> query.replace("$__rate_interval", "1m")
+                .replace("$namespace", "curfew")
+                .replace("$service", ".+"));
+        return queries;
+    }
+
+    /** The path to each span under a parent. None may have more time than its parent. */
+    private static List<String> tree(String trace, String parent, long parentBudgetMs) {
+        var paths = new ArrayList<String>();
+        for (Span span : SPANS) {
+            if (span.traceId().equals(trace) && span.parentId().equals(parent)) {
+                assertThat(span.budgetMs()).as(span.name()).isBetween(1L, parentBudgetMs);
+                String step = span.service() + ":" + span.name();
+                paths.add(step);
+                tree(trace, span.id(), span.budgetMs()).forEach(rest -> paths.add(step + " > " + rest));
+            }
+        }
+        return paths;
+    }
+}
