@@ -14,7 +14,7 @@ final class OpenLoop {
     record Traffic(Workload workload, double perSecond, double from, double to, int deadline) {}
 
     /** A call is timed from when it was due, so a driver that falls behind cannot flatter the service. */
-    record Call(Workload workload, double due, double took, int status, boolean good) {}
+    record Call(Workload workload, double due, double lag, double took, int status, boolean good) {}
 
     private record Arrival(Traffic traffic, double due, int number) {}
 
@@ -40,12 +40,16 @@ final class OpenLoop {
     private static Future<Call> send(Callers callers, Arrival arrival, long start) {
         Workload workload = arrival.traffic().workload();
         int deadline = arrival.traffic().deadline();
-        int left = (int) Math.ceil(arrival.due() + deadline - since(start));
+        double lag = since(start) - arrival.due();
+        int left = (int) Math.ceil(deadline - lag);
+        if (left <= 0) {
+            return Future.succeededFuture(new Call(workload, arrival.due(), lag, deadline, 0, false));
+        }
         return callers.send(workload.requests().apply(arrival.number()).timeout(left), left)
                 .map(answer -> {
                     double took = since(start) - arrival.due();
                     boolean good = answer.isRightFor(workload) && took <= deadline;
-                    return new Call(workload, arrival.due(), took, answer.status(), good);
+                    return new Call(workload, arrival.due(), lag, took, answer.status(), good);
                 });
     }
 

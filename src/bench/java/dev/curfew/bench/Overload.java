@@ -71,6 +71,8 @@ final class Overload implements Section {
 
     /** Offers the traffic on new connections, and then waits until the work that it left behind has ended. */
     static List<Call> offer(Rig rig, Server server, Traffic... traffic) {
+        // The driver's young generation holds a whole surge, so starting it empty means no pause in the middle.
+        System.gc();
         try (Callers callers = rig.callers(server)) {
             return OpenLoop.run(callers, traffic);
         } finally {
@@ -109,6 +111,10 @@ final class Overload implements Section {
         List<Call> calls = offer(rig, server, Surge.plan(query, load, length));
         Surge surge = Surge.of(server.name(), query, load, length, calls, rig.backendsStarted(server) - backends);
         Report.progress("%s, %s: goodput %.0f%% of capacity", server.name(), row(query, load), surge.goodput());
+        double lag = Round.percentile(99, calls, Call::lag);
+        if (lag > Surge.DEADLINE / 10.0) {
+            Report.progress("THE DRIVER FELL BEHIND by %.0f ms at p99: the machine is too busy for this load", lag);
+        }
         return surge;
     }
 

@@ -91,7 +91,11 @@ final class Rig {
     }
 
     long internalErrors() {
-        return (long) service.metric("curfew_requests_seconds_count", "status=\"500\"");
+        String requests = "curfew_requests_seconds_count";
+        if (service.metric(requests, "status=\"404\"") == 0) {
+            throw new IllegalStateException(requests + " lacks the 404 of the first request, so it cannot show 500s");
+        }
+        return (long) service.metric(requests, "status=\"500\"");
     }
 
     private void psql(TestDatabase database, Object... arguments) {

@@ -48,7 +48,8 @@ final class Sweep implements Section {
             }
         }
         Health health = Health.watch(rig);
-        for (int size : List.of(SMALL, LARGE)) {
+        // Large first: whatever the JIT compiler still gains then counts against the large size.
+        for (int size : List.of(LARGE, SMALL)) {
             Report.progress("loading %,d rows", size);
             Mix mix = Mix.load(rig, size);
             for (Workload workload : among(mix.all(), chosen)) {

@@ -76,7 +76,7 @@ record Workloads(int rows) {
                 spentBudget());
     }
 
-    /** Each of these changes rows or adds some. */
+    /** Each of these changes rows or adds some, but none touches the words that the searches look for. */
     List<Workload> writes() {
         String item = "{\"name\":\"Tin cup " + NEW + "\",\"priceCents\":100}";
         return List.of(
@@ -87,7 +87,7 @@ record Workloads(int rows) {
                 refusal("charge-no-funds", 402, "insufficient-funds", n -> charge(n, NEW, "customer-unknown")),
                 new Workload("deposit", CALLERS, 201, BALANCE, n -> deposit(n, NEW)),
                 new Workload("void-charge", rows, 200, "voided", n -> put(n, "/charges/" + NEW + "/void", "")),
-                new Workload("put-item", rows, 200, ITEM, n -> put(n, "/items/item-" + n, item)));
+                new Workload("put-item", rows, 200, ITEM, n -> put(n, "/items/item-" + (n / 8 * 8 + 2), item)));
     }
 
     private Workload read(String name, String text, IntFunction<Request> requests) {
