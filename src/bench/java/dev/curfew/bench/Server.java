@@ -38,10 +38,14 @@ record Server(String name, int port, Child process, TestDatabase database) {
         return status("VmHWM") / 1024.0;
     }
 
-    /** What is left after a full collection, which this causes. */
+    /** The least that four full collections leave, because the serial collector compacts wholly only every fourth time. */
     double liveHeapMib() {
-        String histogram = Shell.run(Shell.jdk("jcmd"), process.pid(), "GC.class_histogram");
-        return Long.parseLong(Shell.find("Total +\\d+ +(\\d+)", histogram)) / 1048576.0;
+        long least = Long.MAX_VALUE;
+        for (int i = 0; i < 4; i++) {
+            String histogram = Shell.run(Shell.jdk("jcmd"), process.pid(), "GC.class_histogram");
+            least = Math.min(least, Long.parseLong(Shell.find("Total +\\d+ +(\\d+)", histogram)));
+        }
+        return least / 1048576.0;
     }
 
     /** A number from the kernel's status page for the process. */
