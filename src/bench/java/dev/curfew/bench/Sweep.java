@@ -40,7 +40,10 @@ final class Sweep implements Section {
 
     @Override
     public void run(Rig rig, List<String> chosen, Report report) {
-        List<Workload> warmUp = among(Mix.load(rig, SMALL).all(), chosen);
+        // Large first: whatever the JIT compiler still gains then counts against the large size.
+        Report.progress("loading %,d rows", LARGE);
+        Mix large = Mix.load(rig, LARGE);
+        List<Workload> warmUp = among(large.all(), chosen);
         for (HttpVersion protocol : PROTOCOLS) {
             try (var callers = new Callers(rig.curfew(), rig.tokens, protocol)) {
                 WarmUp.untilSteady(
@@ -48,21 +51,8 @@ final class Sweep implements Section {
             }
         }
         Health health = Health.watch(rig);
-        // Large first: whatever the JIT compiler still gains then counts against the large size.
-        for (int size : List.of(LARGE, SMALL)) {
-            Report.progress("loading %,d rows", size);
-            Mix mix = Mix.load(rig, size);
-            for (Workload workload : among(mix.all(), chosen)) {
-                for (int round = 0; round < rig.options.rounds(1); round++) {
-                    for (HttpVersion protocol : PROTOCOLS) {
-                        measure(rig, workload, new Cell(workload.name(), protocol, size));
-                        if (size == SMALL && mix.writes().contains(workload)) {
-                            rig.load(rig.curfew(), size, "shop", "history");
-                        }
-                    }
-                }
-            }
-        }
+        measureAll(rig, large, LARGE, chosen);
+        measureAll(rig, Mix.load(rig, SMALL), SMALL, chosen);
         tabulate(chosen, report);
         health.report(this, report);
     }
@@ -71,6 +61,19 @@ final class Sweep implements Section {
         return workloads.stream()
                 .filter(workload -> chosen.contains(workload.name()))
                 .toList();
+    }
+
+    private void measureAll(Rig rig, Mix mix, int size, List<String> chosen) {
+        for (Workload workload : among(mix.all(), chosen)) {
+            for (int round = 0; round < rig.options.rounds(1); round++) {
+                for (HttpVersion protocol : PROTOCOLS) {
+                    measure(rig, workload, new Cell(workload.name(), protocol, size));
+                    if (size == SMALL && mix.writes().contains(workload)) {
+                        rig.load(rig.curfew(), size, "shop", "history");
+                    }
+                }
+            }
+        }
     }
 
     private void measure(Rig rig, Workload workload, Cell cell) {
