@@ -30,20 +30,21 @@ class RollingRestartIT {
                 var customer = Customer.funded(Http.at(front), Http.at(front));
                 String paid = "SELECT count(*) FROM orders WHERE status = 'paid'";
                 long paidBefore = database.number(paid);
+                var logs = new StringBuilder();
                 var load = new Load(4, customer::order);
                 try (load) {
                     for (Service replica : List.of(first, second)) {
                         awaitTraffic(replica);
                         replica.process().signal("TERM");
                         replica.process().awaitExit();
-                        assertThat(replica.logRecords())
-                                .noneMatch(line -> line.path("level").asText().equals("ERROR"));
+                        logs.append(replica.log());
                         awaitTraffic(replica.start());
                     }
                 }
                 assertThat(load.results()).as(proxy.log()).containsOnlyKeys("201");
                 assertThat(database.number(paid) - paidBefore)
                         .isEqualTo((long) load.results().get("201"));
+                assertThat(logs).doesNotContain("\"level\":\"ERROR\"");
             }
         }
     }
