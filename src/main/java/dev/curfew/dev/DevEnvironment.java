@@ -5,7 +5,7 @@ import io.smallrye.config.ConfigSourceContext;
 import io.smallrye.config.ConfigSourceFactory;
 import io.smallrye.config.PropertiesConfigSource;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.eclipse.microprofile.config.spi.ConfigSource;
+import org.postgresql.Driver;
 
 /** Supplies a database and signing keys in dev mode and tests, where settings name none. */
 public final class DevEnvironment implements ConfigSourceFactory {
@@ -59,14 +60,20 @@ public final class DevEnvironment implements ConfigSourceFactory {
                     export ADMIN_TOKEN=%s
                     export SERVICE_TOKEN=%s
                     export DEV_DATABASE_URL='%s'
+                    export DEV_JDBC_DRIVER='%s'
                     """.formatted(
                             tokens.sign("customer"),
                             tokens.sign("admin", "admin"),
                             tokens.sign("service", "service"),
-                            databaseUrl));
+                            databaseUrl,
+                            Path.of(Driver.class
+                                    .getProtectionDomain()
+                                    .getCodeSource()
+                                    .getLocation()
+                                    .toURI())));
             return folder.toString();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        } catch (IOException | URISyntaxException e) {
+            throw new IllegalStateException(e);
         }
     }
 }

@@ -3,13 +3,10 @@ package dev.curfew.idempotency;
 import dev.curfew.problem.Problem;
 import io.vertx.core.json.Json;
 import io.vertx.sqlclient.Row;
-import jakarta.ws.rs.core.MediaType;
-import jakarta.ws.rs.core.Response;
 import org.jspecify.annotations.Nullable;
 
-/** What a key's request was answered with, in the form in which it is stored. The body is JSON. */
+/** What a key's request was answered with, in the form in which it is stored. An endpoint can return it. */
 public record Answer(int status, String body, @Nullable String location, boolean replayed) {
-    public static final String REPLAYED = "Idempotent-Replayed";
     private static final int UNFINISHED = 0;
 
     public static Answer of(int status, Object body) {
@@ -37,14 +34,5 @@ public record Answer(int status, String body, @Nullable String location, boolean
     /** False while the effect has only begun: the body then holds what is needed to carry it on. */
     public boolean isFinished() {
         return status != UNFINISHED;
-    }
-
-    public Response toResponse() {
-        return Response.status(status)
-                .type(status >= 400 ? Problem.MEDIA_TYPE : MediaType.APPLICATION_JSON)
-                .header("Location", location)
-                .header(REPLAYED, replayed ? "true" : null)
-                .entity(body)
-                .build();
     }
 }

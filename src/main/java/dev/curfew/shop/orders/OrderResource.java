@@ -20,7 +20,6 @@ import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
-import jakarta.ws.rs.core.Response;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
@@ -74,9 +73,8 @@ public class OrderResource {
     @APIResponse(responseCode = "402", description = "`insufficient-funds`")
     @APIResponse(responseCode = "410", description = "`order-abandoned`")
     @APIResponse(responseCode = "422", description = "`unknown-item`, `out-of-stock`")
-    public Uni<Response> create(@HeaderParam(Key.HEADER) String key, @NotNull @Valid NewOrder body) {
-        return checkout.place(Key.of(key, body), Scope.current().caller(), body.itemId(), body.qty())
-                .map(Answer::toResponse);
+    public Uni<Answer> create(@HeaderParam(Key.HEADER) String key, @NotNull @Valid NewOrder body) {
+        return checkout.place(Key.of(key, body), Scope.current().caller(), body.itemId(), body.qty());
     }
 
     @GET

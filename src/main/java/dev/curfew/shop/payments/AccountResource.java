@@ -19,7 +19,6 @@ import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Context;
-import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.SecurityContext;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
@@ -67,8 +66,7 @@ public class AccountResource {
     @Operation(operationId = "deposit", summary = "Add money; the first deposit opens the account")
     @APIResponse(responseCode = "201", description = "`accountId`, `amountCents` and the new `balanceCents`")
     @APIResponse(responseCode = "422", description = "`balance-limit`")
-    public Uni<Response> deposit(String id, @HeaderParam(Key.HEADER) String key, @NotNull @Valid Deposit body) {
-        return keys.once(Key.of(key, body), DEPOSIT, Tuple.of(id, body.amountCents()))
-                .map(Answer::toResponse);
+    public Uni<Answer> deposit(String id, @HeaderParam(Key.HEADER) String key, @NotNull @Valid Deposit body) {
+        return keys.once(Key.of(key, body), DEPOSIT, Tuple.of(id, body.amountCents()));
     }
 }

@@ -20,7 +20,6 @@ import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponseSchema;
@@ -100,13 +99,12 @@ public class ChargeResource {
     @APIResponse(responseCode = "402", description = "`insufficient-funds`")
     @APIResponse(responseCode = "410", description = "`charge-voided`")
     @APIResponse(responseCode = "422", description = "`reference-reused`")
-    public Uni<Response> charge(@HeaderParam(Key.HEADER) String header, @NotNull @Valid NewCharge body) {
+    public Uni<Answer> charge(@HeaderParam(Key.HEADER) String header, @NotNull @Valid NewCharge body) {
         Key key = Key.of(header, body);
         Tuple arguments = Tuple.of(body.reference(), body.accountId(), body.amountCents());
         return keys.once(key, CHARGE, arguments)
                 .onFailure(failure -> failure instanceof PgException e && "charges_pkey".equals(e.getConstraint()))
-                .recoverWithUni(() -> keys.once(key, CHARGE_TAKEN_REFERENCE, arguments))
-                .map(Answer::toResponse);
+                .recoverWithUni(() -> keys.once(key, CHARGE_TAKEN_REFERENCE, arguments));
     }
 
     @GET

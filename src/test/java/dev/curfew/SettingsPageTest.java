@@ -1,0 +1,44 @@
+package dev.curfew;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.ConfigMappings;
+import io.smallrye.config.ConfigMappings.ConfigClass;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class SettingsPageTest {
+    private static final Pattern ROW = Pattern.compile("(?m)^\\| `(curfew\\.[^`]+)` \\|(?: `([^`]+)`)? \\|");
+
+    @Test
+    void thePageHasEverySettingWithItsDefaultAndNoOther() throws IOException {
+        Map<String, String> inCode = new TreeMap<>();
+        new ClassFileImporter()
+                .importPackages("dev.curfew").stream()
+                        .filter(type -> type.isAnnotatedWith(ConfigMapping.class))
+                        .map(type -> ConfigClass.configClass(type.reflect()))
+                        .filter(mapping -> mapping.getPrefix().startsWith("curfew"))
+                        .forEach(mapping -> ConfigMappings.getProperties(mapping)
+                                .forEach((name, property) -> {
+                                    if (!name.endsWith("[*]")) {
+                                        inCode.put(
+                                                name.replace("*", "<name>"),
+                                                property.hasDefaultValue() ? property.getDefaultValue() : null);
+                                    }
+                                }));
+        String page = Files.readString(Path.of("docs/settings.md"));
+        if (!Files.exists(Path.of("src/main/java/dev/curfew/shop"))) {
+            page = page.replaceFirst("(?s)## The shop.*?(?=\n## )", "");
+        }
+        Map<String, String> onPage = new TreeMap<>();
+        ROW.matcher(page).results().forEach(row -> onPage.put(row.group(1), row.group(2)));
+        assertThat(onPage).isNotEmpty().isEqualTo(inCode);
+    }
+}

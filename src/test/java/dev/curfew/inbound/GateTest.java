@@ -1,0 +1,192 @@
+package dev.curfew.inbound;
+
+import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.testing.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curfew.probe.ProbeResource;
+import dev.curfew.probe.Rig;
+import dev.curfew.probe.RuntimeTest;
+import dev.curfew.testing.Answer;
+import dev.curfew.testing.Http;
+import dev.curfew.testing.Tokens;
+import dev.curfew.testing.Wire;
+import io.quarkus.test.junit.QuarkusTest;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpVersion;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@QuarkusTest
+class GateTest extends RuntimeTest {
+    @Inject
+    Vertx vertx;
+
+    private static Http.Request echo(String query) {
+        return CALLER.post("/probe/echo" + query, Map.of());
+    }
+
+    private static List<String> cause(Answer timeout) {
+        timeout.expect(504, "deadline-exceeded");
+        return List.of(timeout.text("stage"), timeout.text("budgetMs"), timeout.text("limitedBy"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"50", "0", "-1", "50.9", "-99999999999999999999999", "9000, 7"})
+    void aSpentBudgetIsRefusedBeforeTheTokenOrTheBodyIsRead(String timeout) {
+        try (Wire caller = CALLER.as("bad")
+                .request("POST", "/probe/echo")
+                .timeoutMs(timeout)
+                .openHead("Content-Length: 9")) {
+            Answer answer = caller.answer();
+            assertThat(cause(answer)).containsExactly("arrival", "0", "caller");
+            assertThat(answer.text("outcome")).isEqualTo("not-applied");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"30050|30000", "30050.9|30000", "60000 , 30050|30000", "1e30|120020"})
+    void theBudgetIsTheTimeoutLessTheMarginAndAtMostTheLimit(String timeout, String budget) {
+        assertThat(echo("").timeoutMs(timeout).send().text("budgetMs")).isEqualTo(budget);
+    }
+
+    @Test
+    void theEarliestOfAllHeadersWins() {
+        var request = echo("").timeoutMs(60_000).timeoutMs(50_000).header("x-envoy-expected-rq-timeout-ms", 40_050);
+        assertThat(request.send().text("budgetMs")).isEqualTo("40000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"5s", "abc", "NaN", "5d", "0x10", "1 2"})
+    void aTimeoutThatIsNoNumberIsRefused(String timeout) {
+        assertThat(echo("").timeoutMs(timeout)
+                        .send()
+                        .expect(400, "invalid-request")
+                        .text("detail"))
+                .contains("X-Request-Timeout-Ms", "milliseconds");
+    }
+
+    @Test
+    void aTimeoutSaysWhereAndByWhom() {
+        CALLER.get("/probe/nap?seconds=0").send().expect(200);
+        assertThat(cause(CALLER.get("/probe/limited").send())).containsExactly("database", "620", "limit");
+        assertThat(cause(CALLER.get("/probe/limited").timeoutMs(650).send()))
+                .containsExactly("database", "600", "caller");
+        eventually().until(() -> requests("operation", "limited", "kind", "cut-short") == 1);
+        try (Wire slow = CALLER.request("POST", "/probe/echo").timeoutMs(550).openHead("Content-Length: 9")) {
+            assertThat(cause(slow.write("{").answer())).containsExactly("body", "500", "caller");
+        }
+    }
+
+    @Test
+    void blockingCodeCanCheckForExpiry() {
+        assertThat(cause(CALLER.get("/probe/spin").timeoutMs(550).send())).containsExactly("handler", "500", "caller");
+        eventually().until(() -> ProbeResource.SPINNING.get() == 0);
+    }
+
+    @Test
+    void anAnswerThatRacesTheTimerIsWholeOrNotSent() {
+        for (int i = 0; i < 100; i++) {
+            Answer answer =
+                    CALLER.get("/probe/spin?answerLate=true").timeoutMs(60).send();
+            if (answer.status() == 200) {
+                assertThat(answer.body()).isEqualTo("late");
+            } else {
+                answer.expect(504, "deadline-exceeded");
+            }
+        }
+    }
+
+    @Test
+    void anHttp2ResetStopsItsOwnQueryAndIsCounted() {
+        HttpClient client = vertx.createHttpClient(
+                new HttpClientOptions().setProtocolVersion(HttpVersion.HTTP_2).setHttp2ClearTextUpgrade(false));
+        long gone = requests("operation", "probe-sleep", "status", "499");
+        HttpClientRequest first = sleepOn(client);
+        HttpClientRequest second = sleepOn(client);
+        eventually().until(() -> Rig.sleeping() == 2);
+        first.reset();
+        eventually().until(() -> Rig.sleeping() == 1);
+        for (int i = 0; i < 300; i++) {
+            sleepOn(client).reset();
+        }
+        eventually().until(() -> Rig.sleeping() == 1 && requests("status", "499") >= gone + 301);
+        assertThat(second.response().isComplete())
+                .as("many resets leave the connection open")
+                .isFalse();
+        client.close();
+        eventually().until(() -> Rig.sleeping() == 0);
+        assertThat(requests("operation", "probe-sleep", "status", "499")).isGreaterThan(gone + 1);
+    }
+
+    private static HttpClientRequest sleepOn(HttpClient client) {
+        return client.request(HttpMethod.GET, CALLER.port(), "127.0.0.1", "/probe/sleep?seconds=90")
+                .compose(request -> request.exceptionHandler(reset -> {})
+                        .putHeader("Authorization", "Bearer " + CALLER.token())
+                        .end()
+                        .map(request))
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
+    }
+
+    @Test
+    void aRequestIdIsKeptOrMadeUp() {
+        assertThat(echo("").header("X-Request-Id", "abc-1").send().header("X-Request-Id"))
+                .isEqualTo("abc-1");
+        assertThat(echo("").header("X-Request-Id", "x".repeat(300)).send().header("X-Request-Id"))
+                .hasSize(16);
+        assertThat(CALLER.get("/nowhere").send().expect(404, "not-found").header("X-Request-Id"))
+                .hasSize(16);
+    }
+
+    @Test
+    void aBugShowsTheCallerNothing() {
+        assertThat(CALLER.get("/probe/bug").send().expect(500, "internal-error").body())
+                .doesNotContain("secret", "nowhere", "Exception");
+    }
+
+    @Test
+    void queryTextArrivesAsItWasSent() {
+        assertThat(echo("?q=a;b%25%C4%8D").send().text("q")).isEqualTo("a;b%č");
+        assertThat(echo("?q=%00").send().expect(400, "invalid-request").text("detail"))
+                .startsWith("q ");
+        echo("?q=%ED%A0%80").send().expect(400, "invalid-request");
+        echo(";v=1").send().expect(400, "invalid-request");
+        CALLER.get("/probe/nap?seconds=soon").send().expect(400, "invalid-request");
+    }
+
+    @Test
+    void anEndpointNeedsATokenAndItsCallerIsTheSubject() {
+        CALLER.as(null).get("/probe/nap").send().expect(401, "unauthenticated");
+        var claims = Tokens.claims("customer-2");
+        claims.setClaim("upn", "someone-else");
+        Answer answer = CALLER.as(Tokens.TRUSTED.sign(claims))
+                .post("/probe/echo", Map.of())
+                .send();
+        assertThat(List.of(answer.text("caller"), answer.text("issuer"))).containsExactly("customer-2", Tokens.ISSUER);
+        CALLER.as(Tokens.TRUSTED.of("(service)")).get("/probe/nap").send().expect(401, "unauthenticated");
+    }
+
+    @Test
+    void theOpenApiDocumentHasTheHeadersAndTheProblems() {
+        assertThat(CALLER.get("/q/openapi").send().expect(200).body())
+                .contains(
+                        "X-Request-Timeout-Ms",
+                        "Idempotency-Key",
+                        "deadline-exceeded",
+                        "idempotency-key-reused",
+                        "bearer");
+    }
+}

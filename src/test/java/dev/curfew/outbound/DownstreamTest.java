@@ -1,0 +1,188 @@
+package dev.curfew.outbound;
+
+import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.probe.Rig.PEER;
+import static dev.curfew.testing.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curfew.probe.Rig;
+import dev.curfew.probe.RuntimeTest;
+import dev.curfew.testing.Answer;
+import dev.curfew.testing.Http;
+import dev.curfew.testing.HttpProxy.Exchange;
+import dev.curfew.testing.Wire;
+import io.quarkus.test.junit.QuarkusTest;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@QuarkusTest
+class DownstreamTest extends RuntimeTest {
+    private static void ok(Exchange request) {
+        request.answer(200, "{}");
+    }
+
+    private static Http.Request call(String nameAndQuery) {
+        return CALLER.request("POST", "/probe/call/" + nameAndQuery);
+    }
+
+    private static long budgetOf(int attempt) {
+        return Long.parseLong(PEER.seen().get(attempt).header("X-Request-Timeout-Ms"));
+    }
+
+    private double breaker() {
+        return metrics.get("curfew.downstream.breaker.state")
+                .tag("downstream", "fragile")
+                .gauge()
+                .value();
+    }
+
+    @Test
+    void anAttemptCarriesTheBudgetTheIdAndTheTraceButNotTheToken() {
+        String trace = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
+        PEER.rule(DownstreamTest::ok);
+        call("peer")
+                .timeoutMs(30_000)
+                .header("X-Request-Id", "id-1")
+                .header("traceparent", trace)
+                .send()
+                .expect(200);
+        Exchange sent = PEER.seen().get(0);
+        assertThat(budgetOf(0)).isBetween(15_000L, 29_900L);
+        assertThat(List.of(sent.path(), sent.header("X-Request-Id"), sent.header("traceparent")))
+                .containsExactly("/things/a%2Fb%20c", "id-1", trace);
+        assertThat(sent.header("Authorization")).isNull();
+    }
+
+    @Test
+    void aRetryCarriesLessBudgetAndTheSameKey() {
+        PEER.script(request -> request.after(300, slow -> slow.answer(503, "{}")), DownstreamTest::ok);
+        call("peer?method=POST&key=k").timeoutMs(30_000).send().expect(200);
+        assertThat(budgetOf(1)).isLessThanOrEqualTo(budgetOf(0) - 300);
+        assertThat(PEER.seen())
+                .extracting(sent -> sent.header("Idempotency-Key"))
+                .containsExactly("k", "k");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "peer?method=POST, 500, 1, 503, unknown",
+        "peer?method=PUT, 500, 3, 503, unknown",
+        "peer?method=GET, 429, 3, 503, not-applied",
+        "peer?method=GET, 401, 1, 502, not-applied",
+        "peer?method=GET, 409, 1, 502, not-applied",
+        "once?method=GET, 503, 1, 503, not-applied"
+    })
+    void onlyWhatIsSafeAndWorthItIsRetried(String how, int peerStatus, int attempts, int status, String outcome) {
+        PEER.rule(request -> request.answer(peerStatus, "{}"));
+        assertThat(call(how).send().expect(status).text("outcome")).isEqualTo(outcome);
+        assertThat(PEER.seen()).hasSize(attempts);
+    }
+
+    @Test
+    void retryAfterIsAFloorAndIsPassedUpIfItDoesNotFit() {
+        PEER.script(request -> request.answer(429, "{}", "Retry-After", "1"), DownstreamTest::ok);
+        call("peer").timeoutMs(30_000).send().expect(200);
+        assertThat(budgetOf(1)).isLessThanOrEqualTo(budgetOf(0) - 999);
+        PEER.rule(request -> request.answer(503, "{}", "Retry-After", "600"));
+        assertThat(call("peer").send().expect(503, "downstream-unavailable").header("Retry-After"))
+                .isEqualTo("600");
+        assertThat(PEER.seen()).hasSize(1);
+    }
+
+    @Test
+    void aTimeoutIs504OnlyIfTheBudgetShortenedTheAttempt() {
+        PEER.rule(held -> {});
+        call("hasty").send().expect(503, "downstream-unavailable");
+        eventually().until(() -> PEER.seen().stream().allMatch(Exchange::hungUp));
+        assertThat(call("peer?withinMs=300")
+                        .send()
+                        .expect(504, "deadline-exceeded")
+                        .text("stage"))
+                .isEqualTo("downstream");
+        PEER.rule(DownstreamTest::ok);
+        assertThat(call("peer?method=POST").timeoutMs(150).send().expect(504).text("outcome"))
+                .isEqualTo("not-applied");
+        assertThat(PEER.seen()).isEmpty();
+    }
+
+    /** Each event loop has a pool of one, so after the first few every call is queued. */
+    @Test
+    void aCallThatIsStillQueuedIsNeverSent() {
+        PEER.rule(held -> {});
+        int loops = Math.max(2, Runtime.getRuntime().availableProcessors());
+        List<Wire> holders = new ArrayList<>();
+        eventually()
+                .until(() -> holders.add(call("narrow").open()) && PEER.seen().size() == loops);
+        double aborted = count("curfew.downstream.attempts", "downstream", "narrow");
+        try (Wire queued = call("narrow?key=queued").open()) {
+            call("narrow?key=expired&withinMs=500").send().expect(504);
+        }
+        eventually().until(() -> count("curfew.downstream.attempts", "downstream", "narrow") == aborted + 2);
+        List<Exchange> waiting = PEER.seen();
+        PEER.rule(DownstreamTest::ok);
+        waiting.forEach(DownstreamTest::ok);
+        holders.forEach(holder -> holder.answer().expect(200));
+        holders.forEach(Wire::close);
+        Stream.generate(() -> call("narrow").open()).limit(loops * 2L).forEach(next -> {
+            next.answer().expect(200);
+            next.close();
+        });
+        assertThat(PEER.seen()).allMatch(sent -> sent.header("Idempotency-Key") == null);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"raw?method=PUT&bytes=30000000, ''", "raw, 'HTTP/1.1 200 OK|Content-Length: 9||{'"})
+    void aStalledWriteOrReadEndsLongBeforeTheAttemptWould(String how, String partialAnswer) throws IOException {
+        try (var server = new ServerSocket(Rig.RAW_PEER_PORT, 1, InetAddress.getLoopbackAddress())) {
+            var answer = call(how).sendAsync();
+            try (Socket stalled = server.accept()) {
+                assertThat(stalled.getInputStream().read()).isPositive();
+                stalled.getOutputStream()
+                        .write(partialAnswer.replace("|", "\r\n").getBytes(UTF_8));
+                eventually().until(answer::isDone);
+                answer.join().expect(503, "downstream-unavailable");
+            }
+        }
+    }
+
+    @Test
+    void aRefusedConnectionHasAppliedNothing() {
+        Answer answer = call("raw?method=POST").send().expect(503, "downstream-unavailable");
+        assertThat(answer.text("outcome")).isEqualTo("not-applied");
+    }
+
+    @Test
+    void theBreakerCountsOnlyRealFailuresAndSurvivesAnAbandonedProbe() {
+        for (int status : new int[] {503, 504}) {
+            PEER.rule(request -> request.answer(status, "{\"code\":\"overloaded\"}"));
+            for (int i = 0; i < 20; i++) {
+                call("fragile").timeoutMs(30_000).send().expect(status);
+            }
+            assertThat(PEER.seen()).hasSize(20);
+        }
+        PEER.rule(request -> request.answer(500, "{}"));
+        eventually().until(() -> call("fragile").send().status() == 503 && breaker() > 0);
+        assertThat(PEER.seen()).hasSizeGreaterThanOrEqualTo(5);
+
+        eventually().until(() -> breaker() == 1);
+        PEER.rule(held -> {});
+        try (Wire probe = call("fragile").open()) {
+            eventually().until(() -> PEER.seen().size() == 1);
+            call("fragile").send().expect(503, "downstream-unavailable");
+        }
+        eventually().until(() -> PEER.seen().get(0).hungUp());
+        assertThat(breaker()).isEqualTo(1);
+        PEER.rule(DownstreamTest::ok);
+        eventually().until(() -> call("fragile").send().status() == 200);
+        assertThat(breaker()).isZero();
+    }
+}

@@ -1,0 +1,270 @@
+package dev.curfew.postgres;
+
+import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.probe.Rig.DB;
+import static dev.curfew.probe.Rig.NETWORK;
+import static dev.curfew.probe.Rig.POOL;
+import static dev.curfew.testing.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.curfew.probe.ProbeResource;
+import dev.curfew.probe.Rig;
+import dev.curfew.probe.RuntimeTest;
+import dev.curfew.testing.Answer;
+import dev.curfew.testing.Http;
+import dev.curfew.testing.TcpProxy;
+import dev.curfew.testing.Wire;
+import io.quarkus.test.junit.QuarkusTest;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Inject;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@QuarkusTest
+class DatabaseTest extends RuntimeTest {
+    private static final String FOR_EVER = "/probe/sleep?seconds=" + ProbeResource.FOR_EVER;
+
+    @Inject
+    Database db;
+
+    private static Http.Request post(String path) {
+        return CALLER.request("POST", "/probe/" + path);
+    }
+
+    private static List<Wire> occupy(int connections) {
+        List<Wire> callers = Stream.generate(() -> CALLER.get(FOR_EVER).open())
+                .limit(connections)
+                .toList();
+        eventually().until(() -> Rig.sleeping() == connections);
+        return callers;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {FOR_EVER, "/probe/blocking", "/probe/virtual?seconds=90"})
+    void aHangUpStopsTheStatementAndKeepsTheConnection(String path) {
+        List<String> before = DB.backends("true");
+        try (Wire caller = CALLER.get(path).open()) {
+            eventually().until(() -> Rig.sleeping() == 1);
+        }
+        eventually().until(() -> Rig.sleeping() == 0 && connections("busy") == 0);
+        assertThat(DB.backends("true")).containsExactlyInAnyOrderElementsOf(before);
+    }
+
+    @Test
+    void aVirtualThreadIsUsedWhereTheJdkHasThem() {
+        String thread =
+                CALLER.get("/probe/virtual?seconds=0").send().expect(200).body();
+        assertThat(thread.startsWith("VirtualThread"))
+                .isEqualTo(Runtime.version().feature() >= 21);
+    }
+
+    @Test
+    void aHangUpStopsEveryParallelBranch() {
+        Rig.PEER.rule(held -> {});
+        try (Wire caller = CALLER.get("/probe/parallel").open()) {
+            eventually().until(() -> Rig.sleeping() == 3 && Rig.PEER.seen().size() == 1);
+        }
+        eventually().until(() -> Rig.sleeping() == 0 && Rig.PEER.seen().get(0).hungUp());
+    }
+
+    @Test
+    void cancellingTheUniStopsTheStatement() {
+        double cancels = count("curfew.db.cancels.sent");
+        try (Wire caller = CALLER.get("/probe/impatient").open()) {
+            eventually().until(() -> count("curfew.db.cancels.sent") > cancels && Rig.sleeping() == 0);
+        }
+    }
+
+    @Test
+    void nothingRunsWithoutADeadline() {
+        assertThatThrownBy(() -> db.execute("SELECT 1", Tuple.tuple()).await().indefinitely())
+                .hasMessageContaining("no deadline");
+    }
+
+    @Test
+    void theStatementTimeoutFollowsEachBudget() {
+        for (long budget : new long[] {20_000, 60_000, 20_000, 21_000, 40_000}) {
+            var alone =
+                    CALLER.get("/probe/timeouts").timeoutMs(budget + 50).send().json();
+            var inside = CALLER.get("/probe/timeouts?transaction=true")
+                    .timeoutMs(budget + 50)
+                    .send()
+                    .json();
+            assertThat(List.of(alone.get(0), inside.get(0), inside.get(1)))
+                    .allSatisfy(
+                            timeout -> assertThat(timeout.asLong()).isBetween(budget - 10_000, budget + budget / 10));
+        }
+        assertThat(CALLER.get("/probe/timeouts").send().json().get(0).asLong()).isEqualTo(100_000);
+    }
+
+    @Test
+    void aCancelThatPostgresDropsIsSentAgain() {
+        var cancels = new AtomicInteger();
+        var heldBack = new AtomicBoolean();
+        NETWORK.rule((link, toServer, chunk) -> {
+            if (TcpProxy.isCancel(chunk)) {
+                cancels.incrementAndGet();
+            } else if (toServer && chunk.contains("@V\200") && heldBack.compareAndSet(false, true)) {
+                eventually().until(() -> cancels.get() > 1); // 90.0 as a float8: the statement itself.
+            }
+        });
+        try (Wire caller = CALLER.get(FOR_EVER).open()) {
+            eventually().untilTrue(heldBack);
+        }
+        eventually().until(() -> connections("busy") == 0);
+        assertThat(cancels).hasValueGreaterThan(1);
+    }
+
+    @Test
+    void aLateCancelNeverHitsAnotherCallersStatement() {
+        List<Wire> hogs = occupy(POOL - 2);
+        NETWORK.rule((link, toServer, chunk) -> LockSupport.parkNanos(TcpProxy.isCancel(chunk) ? 8_000_000 : 0));
+        double cancels = count("curfew.db.cancels.sent");
+        var done = new AtomicBoolean();
+        var bystander = CompletableFuture.runAsync(() -> {
+            while (!done.get()) {
+                CALLER.get("/probe/nap?seconds=0.01").send().expect(200);
+            }
+        });
+        Stream.of(1, 2, 3, 4)
+                .map(seed -> CompletableFuture.runAsync(
+                        () -> {
+                            var random = new Random(seed);
+                            for (int i = 0; i < 500; i++) {
+                                try (Wire caller =
+                                        CALLER.get("/probe/nap?seconds=0.02").open()) {
+                                    LockSupport.parkNanos(random.nextInt(22_000_000));
+                                }
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        done.set(true);
+        bystander.join();
+        assertThat(count("curfew.db.cancels.sent")).isGreaterThan(cancels);
+        hogs.forEach(Wire::close);
+    }
+
+    @Test
+    void aThousandTimeoutsCostNoBackend() {
+        List<String> before = DB.backends("true");
+        double expired = count("curfew.expired", "stage", "database");
+        while (count("curfew.expired", "stage", "database") < expired + 1000) {
+            Stream.generate(() -> CALLER.get(FOR_EVER).timeoutMs(90).sendAsync())
+                    .limit(POOL - 1)
+                    .toList()
+                    .forEach(answer -> assertThat(answer.join().status()).isIn(503, 504));
+            eventually().pollInterval(Duration.ofMillis(2)).until(() -> connections("busy") == 0);
+        }
+        assertThat(DB.backends("true")).containsExactlyInAnyOrderElementsOf(before);
+    }
+
+    @Test
+    void aWaiterThatLeavesOrExpiresNeverRuns() {
+        List<Wire> hogs = occupy(POOL - 1);
+        try (Wire last = CALLER.get("/probe/nap?seconds=90").open()) {
+            eventually().until(() -> Rig.sleeping() == POOL);
+            long gone = requests("status", "499");
+            try (Wire waiter = post("insert?id=left").open()) {
+                Answer late = post("insert?id=expired").timeoutMs(1000).send().expect(504, "deadline-exceeded");
+                assertThat(late.text("stage") + " " + late.text("outcome")).isEqualTo("queue not-applied");
+            }
+            eventually().until(() -> requests("status", "499") > gone);
+        }
+        hogs.forEach(Wire::close);
+        post("insert?id=after").send().expect(200);
+        assertThat(DB.column("SELECT id FROM probes WHERE id IN ('left', 'expired', 'after')"))
+                .containsExactly("after");
+    }
+
+    @Test
+    void aSlowOperationLeavesAConnectionForTheOthers() {
+        List<Wire> hogs = occupy(POOL - 1);
+        try (Wire oneMore = CALLER.get(FOR_EVER).open()) {
+            CALLER.get("/probe/nap?seconds=0.2").send().expect(200);
+            assertThat(Rig.sleeping()).isEqualTo(POOL - 1);
+        }
+        hogs.forEach(Wire::close);
+    }
+
+    /** The pauses spread the hang-ups over routing, the queue, the handover and the transaction. */
+    @Test
+    void hangingUpAtAnyMomentLeavesNothingBehind() {
+        var random = new Random(6);
+        List<Wire> hogs = occupy(POOL - 2);
+        for (int i = 0; i < 600; i++) {
+            try (Wire caller = post("transaction?id=any-" + i + "&then=" + (i % 2 == 0 ? "sleep" : "idle"))
+                    .open()) {
+                LockSupport.parkNanos(i % 5 == 0 ? 0 : random.nextInt(6_000_000));
+            }
+        }
+        hogs.forEach(Wire::close);
+        eventually().until(() -> connections("busy") == 0);
+        assertThat(DB.number("SELECT count(*) FROM probes WHERE id LIKE 'any-%'"))
+                .isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sleep", "idle"})
+    void aHangUpRollsTheTransactionBack(String then) {
+        try (Wire caller = post("transaction?id=open&then=" + then).open()) {
+            eventually().until(() -> DB.backends("backend_xid IS NOT NULL").size() == 1);
+        }
+        eventually().until(() -> DB.backends("backend_xid IS NOT NULL").isEmpty());
+        assertThat(Rig.hasRow("open")).isFalse();
+    }
+
+    @Test
+    void aTransactionCommitsWholeOrNotAtAll() {
+        post("transaction?id=whole&then=-too").send().expect(200);
+        post("transaction?id=refused&then=refuse").send().expect(404, "not-found");
+        post("transaction?id=swallowed&then=swallow").send().expect(500, "internal-error");
+        assertThat(DB.column("SELECT id FROM probes WHERE id ~ 'whole|refused|swallowed' ORDER BY id"))
+                .containsExactly("whole", "whole-too");
+    }
+
+    @Test
+    void aCommitOnItsWayIsLeftToFinish() {
+        var commitSent = new AtomicBoolean();
+        long gone = requests("status", "499");
+        NETWORK.rule((link, toServer, chunk) -> {
+            if (toServer && chunk.contains("COMMIT")) {
+                commitSent.set(true);
+                eventually().until(() -> requests("status", "499") > gone);
+            }
+        });
+        double cancels = count("curfew.db.cancels.sent");
+        try (Wire caller = post("transaction?id=committed&then=-too").open()) {
+            eventually().untilTrue(commitSent);
+        }
+        eventually().until(() -> Rig.hasRow("committed"));
+        assertThat(count("curfew.db.cancels.sent")).isEqualTo(cancels);
+    }
+
+    @Test
+    void aConnectionWhoseCancelIsNotConfirmedIsReplaced() {
+        NETWORK.rule((link, toServer, chunk) -> {
+            if (TcpProxy.isCancel(chunk)) {
+                link.silence();
+            }
+        });
+        double unconfirmed = count("curfew.db.cancels.unconfirmed");
+        Wire caller = occupy(1).get(0);
+        List<String> backend = DB.backends("wait_event = 'PgSleep'");
+        caller.close();
+        eventually().until(() -> connections("idle") == POOL);
+        assertThat(count("curfew.db.cancels.unconfirmed")).isEqualTo(unconfirmed + 1);
+        DB.terminate(backend);
+    }
+}

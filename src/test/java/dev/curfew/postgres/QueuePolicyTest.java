@@ -1,0 +1,55 @@
+package dev.curfew.postgres;
+
+import static dev.curfew.postgres.QueueSimulation.percentile;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curfew.postgres.QueuePolicy.Verdict;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Why the policy is what it is: each simpler one loses somewhere. */
+class QueuePolicyTest {
+    private static final QueuePolicy IN_ORDER = (left, need, backlog) -> Verdict.IN_ORDER;
+    private static final QueuePolicy NEWEST_FIRST = (left, need, backlog) -> Verdict.NEWEST_FIRST;
+    private static final QueuePolicy SKIP_HOPELESS =
+            (left, need, backlog) -> left < need * 5 / 4 ? Verdict.REFUSE : Verdict.IN_ORDER;
+
+    private static QueueSimulation run(QueuePolicy policy, double load, int queryMs) {
+        return new QueueSimulation(policy, load * 20_000 / queryMs, second -> queryMs);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1.2, 40", "2, 40", "5, 40", "10, 40", "2, 200", "5, 200", "10, 200"})
+    void goodputStaysAtCapacityWhereServingInOrderCollapses(double load, int queryMs) {
+        double capacity = 20_000.0 / queryMs;
+        assertThat(run(QueuePolicy.DEFAULT, load, queryMs).goodput()).isGreaterThan(0.92 * capacity);
+        assertThat(run(IN_ORDER, load, queryMs).goodput()).isLessThan(0.6 * capacity);
+    }
+
+    @Test
+    void answersAndRefusalsComeEarly() {
+        var chosen = run(QueuePolicy.DEFAULT, 5, 40);
+        assertThat(percentile(chosen.answers, 0.5)).isLessThan(50);
+        assertThat(percentile(chosen.refusals, 0.5)).isLessThan(150);
+        assertThat(percentile(run(SKIP_HOPELESS, 5, 40).answers, 0.5)).isGreaterThan(400);
+        assertThat(run(NEWEST_FIRST, 5, 40).refusals)
+                .as("its losers wait for their 504")
+                .isEmpty();
+    }
+
+    @Test
+    void belowCapacityNobodyIsRefusedOrOvertaken() {
+        var chosen = run(QueuePolicy.DEFAULT, 0.88, 40);
+        assertThat(chosen.refusals).isEmpty();
+        assertThat(percentile(chosen.answers, 0.999))
+                .isLessThan(percentile(run(NEWEST_FIRST, 0.88, 40).answers, 0.999));
+    }
+
+    @Test
+    void itRecoversByItselfOnceQueriesAreFastAgain() {
+        var run = new QueueSimulation(QueuePolicy.DEFAULT, 2000, second -> second < 9 ? 60_000 : 5);
+        assertThat(run.refusals).isEmpty();
+        assertThat(percentile(run.answers, 0.99)).isLessThan(10);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.curfew.probe;
+
+import dev.curfew.testing.Http;
+import dev.curfew.testing.HttpProxy;
+import dev.curfew.testing.Postgres;
+import dev.curfew.testing.Scratch;
+import dev.curfew.testing.TcpProxy;
+import dev.curfew.testing.TestDatabase;
+import dev.curfew.testing.Tokens;
+import io.quarkus.test.common.QuarkusTestResourceLifecycleManager;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the runtime's tests run against: a database behind a proxy, faulty peers, and limits too long to matter. */
+public final class Rig implements QuarkusTestResourceLifecycleManager {
+    public static final int POOL = 10;
+    public static final TestDatabase DB = Postgres.sharedDatabase();
+    public static final TcpProxy NETWORK = new TcpProxy(DB);
+    public static final HttpProxy PEER = new HttpProxy(0);
+    public static final int RAW_PEER_PORT = Scratch.port();
+    public static final Http CALLER = Http.at(Scratch.port()).as(Tokens.TRUSTED.of("customer"));
+
+    @Override
+    public Map<String, String> start() {
+        Map<String, String> settings = new HashMap<>(Map.of(
+                "quarkus.http.test-port", Integer.toString(CALLER.port()),
+                "quarkus.datasource.reactive.url", DB.through(NETWORK.port()).url(),
+                "quarkus.datasource.username", DB.user(),
+                "quarkus.datasource.password", DB.password(),
+                "quarkus.datasource.reactive.max-size", Integer.toString(POOL),
+                "mp.jwt.verify.publickey.location",
+                        Tokens.TRUSTED.publicKeyFile().toString(),
+                "mp.jwt.verify.issuer", Tokens.ISSUER,
+                "curfew.deadline.p99", "40s",
+                "curfew.db.max-statement-time", "100s",
+                "curfew.operations.limited.p99", "200ms"));
+        for (String name : List.of("peer", "narrow", "once", "fragile", "raw", "hasty")) {
+            settings.put("curfew.downstream." + name + ".url", PEER.url());
+            settings.put("curfew.downstream." + name + ".attempt-timeout", "100s");
+            settings.put("curfew.downstream." + name + ".connect-timeout", "100s");
+        }
+        settings.putAll(Map.of(
+                "curfew.downstream.narrow.max-connections", "1",
+                "curfew.downstream.once.max-attempts", "1",
+                "curfew.downstream.fragile.max-attempts", "1",
+                "curfew.downstream.hasty.attempt-timeout", "400ms",
+                "curfew.downstream.raw.max-attempts", "1",
+                "curfew.downstream.raw.url", "http://127.0.0.1:" + RAW_PEER_PORT,
+                "quarkus.log.category.\"dev.curfew.deadline\".level", "ERROR"));
+        DB.execute("CREATE TABLE IF NOT EXISTS probes (id text PRIMARY KEY)");
+        return settings;
+    }
+
+    @Override
+    public void stop() {
+        PEER.close();
+        NETWORK.close();
+    }
+
+    /** How many of the probe's statements are sleeping in Postgres. */
+    public static int sleeping() {
+        return DB.backends("wait_event = 'PgSleep'").size();
+    }
+
+    public static boolean hasRow(String id) {
+        return DB.number("SELECT count(*) FROM probes WHERE id = ?", id) > 0;
+    }
+}
