@@ -65,9 +65,17 @@ public final class Demo {
             say("another session locks the customer's account");
             long backend;
             try (var caller = new Socket(InetAddress.getLoopbackAddress(), 8080)) {
-                String head = "POST /orders HTTP/1.1\r\nHost: localhost\r\nAuthorization: %s\r\nIdempotency-Key: %s\r\n"
-                        + "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n";
-                caller.getOutputStream().write((head.formatted(BEARER, key, ORDER.length()) + ORDER).getBytes(UTF_8));
+                String head = String.join(
+                        "\r\n",
+                        "POST /orders HTTP/1.1",
+                        "Host: localhost",
+                        "Authorization: " + BEARER,
+                        "Idempotency-Key: " + key,
+                        "Content-Type: application/json",
+                        "Content-Length: " + ORDER.length(),
+                        "",
+                        "");
+                caller.getOutputStream().write((head + ORDER).getBytes(UTF_8));
                 backend = awaitWaiter(db, true);
                 say("the caller orders, and pg_stat_activity shows backend " + backend + " waiting to charge");
             }

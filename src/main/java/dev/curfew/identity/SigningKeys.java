@@ -8,6 +8,7 @@ import io.smallrye.jwt.util.ResourceUtils;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
@@ -33,6 +34,9 @@ final class SigningKeys {
     private static final long PAUSE_MS = 250;
 
     private final Vertx vertx;
+    /** Runs one load at a time, so that a slow one cannot overwrite a newer. */
+    private final ContextInternal loader;
+
     private final JWTAuthContextInfo rules;
     private final String location;
     private volatile @Nullable Verifier verifier;
@@ -42,6 +46,7 @@ final class SigningKeys {
 
     SigningKeys(Vertx vertx, Config config, Provider<JWTAuthContextInfo> rules) {
         this.vertx = vertx;
+        this.loader = ((VertxInternal) vertx).createEventLoopContext();
         this.location = required(config, LOCATION);
         required(config, "mp.jwt.verify.issuer");
         required(config, "mp.jwt.verify.audiences");
@@ -92,10 +97,13 @@ final class SigningKeys {
             var next = new CompletableFuture<Verifier>();
             loading = next;
             long waitMs = Math.max(1, PAUSE_MS - (System.nanoTime() - loadedNanos) / 1_000_000);
-            ((VertxInternal) vertx).createEventLoopContext().setTimer(waitMs, timer -> {
-                begin();
-                vertx.executeBlocking(this::load, false).onComplete(next::complete, next::completeExceptionally);
-            });
+            loader.setTimer(
+                    waitMs,
+                    timer -> loader.executeBlocking(() -> {
+                                begin();
+                                return load();
+                            })
+                            .onComplete(next::complete, next::completeExceptionally));
         }
         return loading;
     }

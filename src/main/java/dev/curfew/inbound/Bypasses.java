@@ -36,6 +36,9 @@ final class Bypasses {
         beans.getBeans(Object.class, Any.Literal.INSTANCE).stream()
                 .<Class<?>>map(Bean::getBeanClass)
                 .filter(type -> !LIBRARY.matcher(type.getName()).matches())
+                // Quarkus makes beans of test classes, which may use any client.
+                .filter(type -> Arrays.stream(type.getAnnotations())
+                        .noneMatch(mark -> mark.annotationType().getName().startsWith("io.quarkus.test.")))
                 .forEach(Bypasses::check);
     }
 

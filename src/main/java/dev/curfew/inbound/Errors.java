@@ -54,6 +54,9 @@ class Errors {
     Response onResourceFailure(Throwable failure, ResourceInfo resource, RoutingContext routing) {
         Exchange exchange = Exchange.ofThisRequest();
         Problem problem = explain(failure);
+        if (failure instanceof IllegalArgumentException && RequestCheck.hasMalformedAccept(routing.request())) {
+            problem = Problem.invalid("The Accept header is malformed.");
+        }
         if (exchange == null) {
             return Response.status(problem == null ? 500 : problem.status()).build();
         }

@@ -20,7 +20,7 @@ import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jboss.logging.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
@@ -32,11 +32,19 @@ final class Exchange extends Scope {
     private final RoutingContext routing;
     private final FailureLog log;
     private final long lingerUntilNanos;
-    private final AtomicBoolean ended = new AtomicBoolean();
-    private volatile Endpoint endpoint;
-    private volatile @Nullable Problem problem;
-    private volatile @Nullable Throwable bug;
-    private boolean claimed;
+    /** The one race, between a worker thread and the event loop. All other state here belongs to the loop. */
+    private final AtomicReference<Writer> writer = new AtomicReference<>(Writer.NOBODY);
+
+    private Endpoint endpoint;
+    private @Nullable Problem problem;
+    private @Nullable Throwable bug;
+    private boolean ended;
+
+    private enum Writer {
+        NOBODY,
+        RESOURCE,
+        PROBLEM
+    }
 
     Exchange(RoutingContext routing, Endpoint unrouted, long offerMs, Trace trace, FailureLog log) {
         super(
@@ -61,14 +69,14 @@ final class Exchange extends Scope {
     void begin() {
         HttpServerResponse response = routing.response();
         open(Stage.AUTHENTICATION);
-        routing.addEndHandler(done -> end());
+        routing.addEndHandler(done -> execute(this::end));
         if (response.closed()) {
             end();
         } else if (Leftovers.isCongested(routing.request())) {
             Leftovers.whenFlushed(
                     routing.request(),
                     () -> execute(() -> {
-                        if (!ended.get()) {
+                        if (!ended) {
                             routing.next();
                         }
                     }));
@@ -78,31 +86,42 @@ final class Exchange extends Scope {
     }
 
     void routeTo(Endpoint matched) {
-        endpoint = matched;
-        narrow(matched.operation());
+        execute(() -> {
+            endpoint = matched;
+            narrow(matched.operation());
+        });
     }
 
-    /** Reserves the response for the resource's own answer. False if a problem has already been sent. */
-    synchronized boolean claim() {
-        claimed = problem == null;
-        return claimed;
+    /** Reserves the response for the resource's own answer. False if a problem has it. */
+    boolean claim() {
+        return writer.compareAndExchange(Writer.NOBODY, Writer.RESOURCE) != Writer.PROBLEM;
     }
 
+    /** Runs the action on the event loop, and so after the problem has been sent. */
+    void afterRefusal(Runnable action) {
+        execute(action);
+    }
+
+    /** A claimed answer that is about to be written may go. One that is still streaming may not. */
     @Override
     protected void expired(Problem timeout) {
-        synchronized (this) {
-            // A claimed answer that is about to be written may go. One that is still streaming may not.
-            if (!claimed || routing.response().headWritten()) {
-                refuse(timeout, null);
-            }
+        if (writer.compareAndSet(Writer.NOBODY, Writer.PROBLEM)
+                || routing.response().headWritten()) {
+            send(timeout, null);
         }
         close(timeout);
     }
 
     /** Answers with a problem, unless it is too late for any answer. May be called from any thread. */
-    synchronized void refuse(Problem reason, @Nullable Throwable cause) {
+    void refuse(Problem reason, @Nullable Throwable cause) {
+        if (writer.getAndSet(Writer.PROBLEM) != Writer.PROBLEM) {
+            execute(() -> send(reason, cause));
+        }
+    }
+
+    private void send(Problem reason, @Nullable Throwable cause) {
         HttpServerResponse response = routing.response();
-        if (problem != null || ended.get() || response.ended()) {
+        if (ended || response.ended()) {
             return;
         }
         seal(reason);
@@ -138,9 +157,10 @@ final class Exchange extends Scope {
     }
 
     private void end() {
-        if (!ended.compareAndSet(false, true)) {
+        if (ended) {
             return;
         }
+        ended = true;
         HttpServerResponse response = routing.response();
         Problem sent = problem;
         int status = sent != null ? sent.status() : response.ended() ? response.getStatusCode() : 499;
@@ -152,8 +172,7 @@ final class Exchange extends Scope {
             log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
         }
         if (status != 499 && Leftovers.mayRemain(routing.request())) {
-            execute(() ->
-                    Leftovers.clear(routing.request(), check -> after(lingerUntilNanos - System.nanoTime(), check)));
+            Leftovers.clear(routing.request(), check -> after(lingerUntilNanos - System.nanoTime(), check));
         }
         close(sent == null ? OVER : sent);
     }

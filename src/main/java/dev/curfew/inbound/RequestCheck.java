@@ -4,14 +4,24 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curfew.problem.Problem;
+import dev.curfew.problem.Text;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.lang.reflect.Method;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
+import org.jboss.resteasy.reactive.common.util.MediaTypeHelper;
 
-/** Refuses a target or headers that the framework would misread in silence. */
+/** Refuses what the framework would misread in silence. */
 final class RequestCheck {
     private static final List<CharSequence> SINGLE =
             List.of(HttpHeaders.AUTHORIZATION, HttpHeaders.createOptimized("Idempotency-Key"));
@@ -24,6 +34,45 @@ final class RequestCheck {
             if (values.size() > 1 && values.stream().distinct().count() > 1) {
                 throw Problem.invalid("The " + name + " header is repeated with different values.");
             }
+        }
+    }
+
+    /** JAX-RS would take the first of several values, unless the method asks for a collection. */
+    static void parameters(HttpServerRequest request, ContainerRequestContext rest, Method method) {
+        if (request.uri().length() > Text.MAX_ID_LENGTH) {
+            rest.getUriInfo().getPathParameters().forEach((name, values) -> {
+                if (!values.stream().allMatch(Text::fitsId)) {
+                    throw Problem.invalid(name + " must have at most 255 characters.");
+                }
+            });
+        }
+        if (request.uri().indexOf('&') >= 0) {
+            rest.getUriInfo().getQueryParameters().forEach((name, values) -> {
+                if (values.size() > 1
+                        && Arrays.stream(method.getParameterTypes())
+                                .noneMatch(type -> type.isArray() || Collection.class.isAssignableFrom(type))) {
+                    throw Problem.invalid(name + " is repeated.");
+                }
+            });
+        }
+    }
+
+    /** Jackson would read an overlong form as the character that it disguises. */
+    static void body(HttpServerRequest request, byte[] body) {
+        String type = request.getHeader(HttpHeaders.CONTENT_TYPE);
+        if ((type == null || type.toLowerCase(Locale.ROOT).contains("json"))
+                && !ByteBufUtil.isText(Unpooled.wrappedBuffer(body), UTF_8)) {
+            throw Problem.invalid("The body is not UTF-8.");
+        }
+    }
+
+    /** For after a failure only: Quarkus parses the header as it pleases, and reports a bad one as a bug. */
+    static boolean hasMalformedAccept(HttpServerRequest request) {
+        try {
+            request.headers().getAll(HttpHeaders.ACCEPT).forEach(MediaTypeHelper::parseHeader);
+            return false;
+        } catch (RuntimeException malformed) {
+            return true;
         }
     }
 

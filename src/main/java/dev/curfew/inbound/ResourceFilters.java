@@ -1,7 +1,6 @@
 package dev.curfew.inbound;
 
-import dev.curfew.problem.Problem;
-import dev.curfew.problem.Text;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ResourceInfo;
@@ -32,20 +31,16 @@ class ResourceFilters {
             throw Errors.NOT_FOUND;
         }
         exchange.routeTo(endpoint);
-        if (request.uri().length() > Text.MAX_ID_LENGTH) {
-            rest.getUriInfo().getPathParameters().forEach((name, values) -> {
-                if (!values.stream().allMatch(Text::fitsId)) {
-                    throw Problem.invalid(name + " must have at most 255 characters.");
-                }
-            });
-        }
+        RequestCheck.parameters(request, rest, resource.getResourceMethod());
         if (Bodies.isAnnounced(request)) {
             rest.suspend();
             bodies.read(request)
+                    .map(Buffer::getBytes)
+                    .invoke(body -> RequestCheck.body(request, body))
                     .subscribe()
                     .with(
                             body -> {
-                                rest.setEntityStream(new ByteArrayInputStream(body.getBytes()));
+                                rest.setEntityStream(new ByteArrayInputStream(body));
                                 rest.resume();
                             },
                             rest::resume);
@@ -62,10 +57,12 @@ class ResourceFilters {
     }
 
     @ServerResponseFilter
-    void leave(ContainerResponseContext response) {
+    void leave(ContainerResponseContext response, ResteasyReactiveContainerRequestContext rest) {
         Exchange exchange = Exchange.ofThisRequest();
         if (exchange != null && !exchange.claim()) {
             response.setEntity(null);
+            rest.suspend();
+            exchange.afterRefusal(rest::resume);
         }
     }
 }

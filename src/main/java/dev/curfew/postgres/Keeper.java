@@ -59,11 +59,8 @@ final class Keeper {
     /** After the migrations, which have closed their own connections by then. */
     void start(@Observes @Priority(Migrations.PRIORITY + 1) StartupEvent start) {
         // One first, so that a cold JVM does not load the client's classes twenty times against the clock.
-        slots.get(0).open().toCompletionStage().toCompletableFuture().join();
-        Future.join(slots.stream().skip(1).map(Slot::open).toList())
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join();
+        await(List.of(slots.get(0).open()));
+        await(slots.stream().skip(1).map(Slot::open).toList());
         for (Slot slot : slots) {
             // Out of step with each other, so that idle connections are never all being pinged at once.
             slot.context.setTimer(
@@ -75,8 +72,14 @@ final class Keeper {
                 timer -> connections.review(failing && slots.stream().allMatch(slot -> slot.session == null)));
     }
 
+    /** After the last request, and while the event loops still run. */
     void stop(@Observes ShutdownEvent shutdown) {
         stopping = true;
+        await(slots.stream().map(Slot::shut).toList());
+    }
+
+    private static void await(List<Future<Void>> all) {
+        Future.join(all).toCompletionStage().toCompletableFuture().join();
     }
 
     /** While connecting fails, one slot at a time tries, so that a struggling server is not stormed. */
@@ -122,6 +125,17 @@ final class Keeper {
             } else {
                 open.closeIfSilent();
             }
+        }
+
+        Future<Void> shut() {
+            Promise<Void> done = Promise.promise();
+            context.runOnContext(now -> {
+                if (session != null) {
+                    session.close();
+                }
+                done.complete();
+            });
+            return done.future();
         }
 
         /** Never fails. Closing the factory closes its socket outright, which closing the connection does not. */

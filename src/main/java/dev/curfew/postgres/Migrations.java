@@ -13,6 +13,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.output.MigrateResult;
+import org.jboss.logging.Logger;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /**
@@ -34,7 +36,7 @@ final class Migrations {
                     "Cannot use the database at quarkus.datasource.reactive.url: " + e.getMessage(), e);
         }
         Stream<String> folders = parts.stream().filter(Part::on).map(part -> "db/" + part.name());
-        Flyway.configure()
+        MigrateResult result = Flyway.configure()
                 .dataSource(jdbc)
                 .locations(Stream.concat(Stream.of("db/migration"), folders).toArray(String[]::new))
                 // A part may be switched on later or off again, and an old replica may start beside a new one.
@@ -46,6 +48,7 @@ final class Migrations {
                 .initSql("SET statement_timeout = '10min'")
                 .load()
                 .migrate();
+        Logger.getLogger(Migrations.class).infof("Applied %d migrations", result.migrationsExecuted);
     }
 
     private static PGSimpleDataSource jdbc(Vertx vertx, PgConnectOptions options) throws Exception {

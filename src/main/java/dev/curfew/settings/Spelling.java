@@ -31,7 +31,7 @@ final class Spelling {
                 .toList();
         PropertyNamesMatcher known = ConfigMappings.propertyNamesMatcher(mappings);
         for (String name : config.getPropertyNames()) {
-            String variable = name.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+            String variable = name.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_");
             if (name.startsWith("curfew.")
                     && !known.matches(name)
                     && !SERVICE_LINK.matcher(variable).matches()) {

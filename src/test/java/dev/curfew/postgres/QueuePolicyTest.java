@@ -21,10 +21,14 @@ class QueuePolicyTest {
 
     @ParameterizedTest
     @CsvSource({"1.2, 40", "2, 40", "5, 40", "10, 40", "2, 200", "5, 200", "10, 200"})
-    void goodputStaysAtCapacityWhereServingInOrderCollapses(double load, int queryMs) {
+    void goodputStaysAtCapacity(double load, int queryMs) {
         double capacity = 20_000.0 / queryMs;
         assertThat(run(QueuePolicy.DEFAULT, load, queryMs).goodput()).isGreaterThan(0.92 * capacity);
-        assertThat(run(IN_ORDER, load, queryMs).goodput()).isLessThan(0.6 * capacity);
+    }
+
+    @Test
+    void servingInOrderCollapses() {
+        assertThat(run(IN_ORDER, 2, 40).goodput()).isLessThan(25);
     }
 
     @Test

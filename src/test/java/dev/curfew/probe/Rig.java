@@ -11,9 +11,14 @@ import io.quarkus.test.common.QuarkusTestResourceLifecycleManager;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.postgresql.Driver;
 
 /** What the runtime's tests run against: a database behind a proxy, faulty peers, and limits too long to matter. */
-public final class Rig implements QuarkusTestResourceLifecycleManager {
+public final class Rig {
+    static {
+        Driver.isRegistered(); // Loads the driver here: JDBC found the one in another class loader.
+    }
+
     public static final int POOL = 10;
     public static final TestDatabase DB = Postgres.sharedDatabase();
     public static final TcpProxy NETWORK = new TcpProxy(DB);
@@ -21,41 +26,47 @@ public final class Rig implements QuarkusTestResourceLifecycleManager {
     public static final int RAW_PEER_PORT = Scratch.port();
     public static final Http CALLER = Http.at(Scratch.port()).as(Tokens.TRUSTED.of("customer"));
 
-    @Override
-    public Map<String, String> start() {
-        Map<String, String> settings = new HashMap<>(Map.of(
-                "quarkus.http.test-port", Integer.toString(CALLER.port()),
-                "quarkus.datasource.reactive.url", DB.through(NETWORK.port()).url(),
-                "quarkus.datasource.username", DB.user(),
-                "quarkus.datasource.password", DB.password(),
-                "quarkus.datasource.reactive.max-size", Integer.toString(POOL),
-                "mp.jwt.verify.publickey.location",
-                        Tokens.TRUSTED.publicKeyFile().toString(),
-                "mp.jwt.verify.issuer", Tokens.ISSUER,
-                "curfew.deadline.p99", "40s",
-                "curfew.db.max-statement-time", "100s",
-                "curfew.operations.limited.p99", "200ms"));
-        for (String name : List.of("peer", "narrow", "once", "fragile", "raw", "hasty")) {
-            settings.put("curfew.downstream." + name + ".url", PEER.url());
-            settings.put("curfew.downstream." + name + ".attempt-timeout", "100s");
-            settings.put("curfew.downstream." + name + ".connect-timeout", "100s");
-        }
-        settings.putAll(Map.of(
-                "curfew.downstream.narrow.max-connections", "1",
-                "curfew.downstream.once.max-attempts", "1",
-                "curfew.downstream.fragile.max-attempts", "1",
-                "curfew.downstream.hasty.attempt-timeout", "400ms",
-                "curfew.downstream.raw.max-attempts", "1",
-                "curfew.downstream.raw.url", "http://127.0.0.1:" + RAW_PEER_PORT,
-                "quarkus.log.category.\"dev.curfew.deadline\".level", "ERROR"));
-        DB.execute("CREATE TABLE IF NOT EXISTS probes (id text PRIMARY KEY)");
-        return settings;
-    }
+    private Rig() {}
 
-    @Override
-    public void stop() {
-        PEER.close();
-        NETWORK.close();
+    /** Apart from the fields above, because Quarkus loads it in more class loaders than it runs it in. */
+    public static final class Lifecycle implements QuarkusTestResourceLifecycleManager {
+        @Override
+        public Map<String, String> start() {
+            Map<String, String> settings = new HashMap<>(Map.of(
+                    "quarkus.http.test-port", Integer.toString(CALLER.port()),
+                    "quarkus.datasource.reactive.url",
+                            DB.through(NETWORK.port()).url(),
+                    "quarkus.datasource.username", DB.user(),
+                    "quarkus.datasource.password", DB.password(),
+                    "quarkus.datasource.reactive.max-size", Integer.toString(POOL),
+                    "mp.jwt.verify.publickey.location",
+                            Tokens.TRUSTED.publicKeyFile().toString(),
+                    "mp.jwt.verify.issuer", Tokens.ISSUER,
+                    "curfew.deadline.p99", "40s",
+                    "curfew.db.max-statement-time", "100s",
+                    "curfew.operations.limited.p99", "200ms"));
+            for (String name : List.of("peer", "narrow", "once", "fragile", "raw", "hasty")) {
+                settings.put("curfew.downstream." + name + ".url", PEER.url());
+                settings.put("curfew.downstream." + name + ".attempt-timeout", "100s");
+                settings.put("curfew.downstream." + name + ".connect-timeout", "100s");
+            }
+            settings.putAll(Map.of(
+                    "curfew.downstream.narrow.max-connections", "1",
+                    "curfew.downstream.once.max-attempts", "1",
+                    "curfew.downstream.fragile.max-attempts", "1",
+                    "curfew.downstream.hasty.attempt-timeout", "400ms",
+                    "curfew.downstream.raw.max-attempts", "1",
+                    "curfew.downstream.raw.url", "http://127.0.0.1:" + RAW_PEER_PORT,
+                    "quarkus.log.category.\"dev.curfew.deadline\".level", "ERROR"));
+            DB.execute("CREATE TABLE IF NOT EXISTS probes (id text PRIMARY KEY)");
+            return settings;
+        }
+
+        @Override
+        public void stop() {
+            PEER.close();
+            NETWORK.close();
+        }
     }
 
     /** How many of the probe's statements are sleeping in Postgres. */

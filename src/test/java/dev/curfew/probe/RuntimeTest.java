@@ -10,7 +10,7 @@ import jakarta.inject.Inject;
 import org.junit.jupiter.api.AfterEach;
 
 /** A test of the runtime through {@link ProbeResource}. Each must leave every connection idle and back in the pool. */
-@QuarkusTestResource(Rig.class)
+@QuarkusTestResource(Rig.Lifecycle.class)
 public abstract class RuntimeTest {
     @Inject
     protected MeterRegistry metrics;
