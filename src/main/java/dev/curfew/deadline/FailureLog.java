@@ -1,5 +1,7 @@
 package dev.curfew.deadline;
 
+import dev.curfew.problem.Problem;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.Vertx;
 import jakarta.inject.Singleton;
 import java.util.concurrent.atomic.LongAdder;
@@ -19,6 +21,12 @@ public final class FailureLog {
     private int lines;
 
     FailureLog(Vertx vertx) {
+        // A problem that nobody receives is the echo of a hang-up, and no error.
+        Infrastructure.setDroppedExceptionHandler(dropped -> {
+            if (!(dropped instanceof Problem)) {
+                LOG.error("A failure had no subscriber", dropped);
+            }
+        });
         vertx.setPeriodic(1000, timer -> {
             long count = leftOut.sumThenReset();
             if (count > 0) {

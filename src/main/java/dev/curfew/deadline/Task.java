@@ -59,8 +59,10 @@ public abstract class Task<T> implements UniSubscription {
     /** May be called from any thread. Ignored after an abort. */
     protected final void fail(Throwable failure) {
         scope.execute(() -> {
+            // Past the deadline, whatever else went wrong, it is the time that ran out.
+            Problem over = scope.reasonToStop();
             if (finish()) {
-                Objects.requireNonNull(subscriber).onFailure(failure);
+                Objects.requireNonNull(subscriber).onFailure(over == null ? failure : over);
             }
         });
     }
@@ -124,7 +126,7 @@ public abstract class Task<T> implements UniSubscription {
             return false;
         }
         done = true;
-        if (scope.tasks().remove(this) && scope.tasks().isEmpty()) {
+        if (scope.tasks().remove(this) && scope.tasks().isEmpty() && scope.millisLeft() > 0) {
             scope.enter(Stage.HANDLER);
         }
         return true;
