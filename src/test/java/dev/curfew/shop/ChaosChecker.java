@@ -6,7 +6,6 @@ import dev.curfew.shop.ChaosLoad.Try;
 import dev.curfew.shop.ChaosLoad.Write;
 import dev.curfew.testing.TestDatabase;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +20,7 @@ final class ChaosChecker {
     private static final Map<String, String> CHARGE_OF_ORDER =
             Map.of("paid", "captured", "declined", "declined", "abandoned", "voided");
 
-    private final List<String> violations = new ArrayList<>();
+    private final Map<String, String> violations = new HashMap<>();
     private final Map<String, Long> deposited = new HashMap<>();
     private final Shop shop;
     private final Set<String> reachedPayments;
@@ -31,8 +30,8 @@ final class ChaosChecker {
         this.reachedPayments = reachedPayments;
     }
 
-    /** Takes the ids of the requests whose charge was seen on the network. */
-    static List<String> violations(Shop shop, ChaosLoad load, Set<String> reachedPayments) {
+    /** The first violation of each kind. Takes the ids of the requests whose charge was seen on the network. */
+    static Map<String, String> violations(Shop shop, ChaosLoad load, Set<String> reachedPayments) {
         var checker = new ChaosChecker(shop, reachedPayments);
         var orders = shop.ordersDb().rows("SELECT id::text, owner, qty, total_cents, status FROM orders");
         var byWrite =
@@ -47,7 +46,7 @@ final class ChaosChecker {
         }
         checker.checkCharges(orders);
         checker.checkMoneyAndStock();
-        checker.violations.addAll(load.wrongReads);
+        checker.check(load.wrongReads.isEmpty(), "A read was wrong", load.wrongReads.peek());
         return checker.violations;
     }
 
@@ -156,7 +155,7 @@ final class ChaosChecker {
 
     private void check(boolean holds, String violation, Object... evidence) {
         if (!holds) {
-            violations.add(violation + ": " + Arrays.toString(evidence));
+            violations.putIfAbsent(violation, violation + ": " + Arrays.toString(evidence));
         }
     }
 }

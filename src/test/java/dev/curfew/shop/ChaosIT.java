@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -62,16 +63,16 @@ class ChaosIT {
             IntStream.range(0, before.size()).forEach(i -> assertFlat(before.get(i), after.get(i)));
         }
 
-        List<String> violations = ChaosChecker.violations(shop, load, cluster.reachedPayments);
+        Map<String, String> violations = ChaosChecker.violations(shop, load, cluster.reachedPayments);
         var states =
                 shop.ordersDb().column("SELECT status || '=' || count(*) FROM orders GROUP BY status ORDER BY status");
         var answers = load.writes.stream()
                 .flatMap(write -> write.tries().stream())
                 .collect(Collectors.groupingBy(ChaosLoad.Try::status, Collectors.counting()));
         System.out.printf(
-                "Seed %d: %d requests, %d faults, answers to writes %s, orders %s, %d violations%n",
+                "Seed %d: %d requests, %d faults, answers to writes %s, orders %s, %d kinds of violation%n",
                 SEED, load.requests.get(), ROUNDS * Fault.values().length, answers, states, violations.size());
-        assertThat(violations.stream().limit(20)).isEmpty();
+        assertThat(violations.values()).as("the first violation of each kind").isEmpty();
         assertThat(states).anyMatch(state -> state.startsWith("paid"));
         assertThat(cluster.processes().flatMap(each -> each.logRecords().stream()))
                 .filteredOn(line -> line.has("exception") || line.has("stackTrace"))

@@ -26,7 +26,7 @@ final class ChaosLoad {
             Map.of("item-0", 50L, "item-1", 1_000_000_000L, "item-2", 1_000_000_000L, "item-3", 1_000_000_000L);
 
     static final long PRICE = 3;
-    static final int CALLERS = 16;
+    static final int CALLERS = 32;
 
     /** One request. Its status is 0 if no answer came. */
     record Try(String requestId, int status, String body, boolean replayed) {

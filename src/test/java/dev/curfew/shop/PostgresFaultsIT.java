@@ -65,12 +65,13 @@ class PostgresFaultsIT {
         assertUnavailable();
         int before = service.logRecords().size();
         long start = System.nanoTime();
-        for (int round = 0; round < 40; round++) {
+        eventually().until(() -> {
             Stream.generate(sale.customer.get("/orders").timeoutMs(200)::sendAsync)
-                    .limit(50)
+                    .limit(500)
                     .toList()
                     .forEach(answer -> assertUnavailable(answer.join()));
-        }
+            return service.log().contains("were not logged");
+        });
         var lines = service.logRecords().stream().skip(before).toList();
         long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds() + 2;
         server.start();

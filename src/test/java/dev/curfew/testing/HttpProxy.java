@@ -24,7 +24,10 @@ import java.util.stream.Collectors;
 public final class HttpProxy implements AutoCloseable {
     private final Vertx vertx =
             Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
-    private final HttpClient client = vertx.createHttpClient(new PoolOptions().setHttp1MaxSize(1024));
+    private final HttpClient client = vertx.httpClientBuilder()
+            .with(new PoolOptions().setHttp1MaxSize(1024))
+            .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
+            .build();
     private final Queue<Exchange> seen = new ConcurrentLinkedQueue<>();
     private final HttpServer server;
     private final IntSupplier target;
