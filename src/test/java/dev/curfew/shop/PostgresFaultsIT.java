@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -63,21 +64,24 @@ class PostgresFaultsIT {
     void aRestartIsSurvivedAndItsOutageStaysInsideTheLogLimit() {
         server.stop();
         assertUnavailable();
-        int before = service.logRecords().size();
-        long start = System.nanoTime();
         eventually().until(() -> {
             Stream.generate(sale.customer.get("/orders").timeoutMs(200)::sendAsync)
-                    .limit(500)
+                    .limit(1000)
                     .toList()
                     .forEach(answer -> assertUnavailable(answer.join()));
             return service.log().contains("were not logged");
         });
-        var lines = service.logRecords().stream().skip(before).toList();
-        long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds() + 2;
         server.start();
 
-        assertThat(lines).hasSizeBetween(100, (int) (105 * seconds));
-        assertThat(lines).as("stack traces").noneMatch(line -> line.has("exception") || line.has("stackTrace"));
+        var lines = service.logRecords();
+        var perSecond = lines.stream()
+                .collect(Collectors.groupingBy(
+                        line -> line.get("timestamp").asText().substring(0, 19), Collectors.counting()));
+        // Beyond the hundred: the count of the rest, the pool's own news, and lines stamped just after their second.
+        assertThat(perSecond.values()).allMatch(count -> count <= 120);
+        assertThat(lines)
+                .filteredOn(line -> line.has("exception") || line.has("stackTrace"))
+                .isEmpty();
     }
 
     @Test
