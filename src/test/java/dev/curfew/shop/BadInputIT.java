@@ -220,15 +220,23 @@ class BadInputIT extends SharedShop {
         }
     }
 
+    /** The cut comes at the largest limit, which is too far off in the shared processes. */
     @Test
     void anEndlessBodyIsRefusedAndCutOff() {
-        try (Wire wire = admin.put(path, "").timeoutMs(2000).openHead("Transfer-Encoding: chunked")) {
-            String megabyte = chunk(" ".repeat(1 << 20));
-            wire.write(megabyte).answer().expect(413, "body-too-large");
-
+        try (var service =
+                Shop.paymentsOn(paymentsDb).set("curfew.deadline.p99", "1s").start()) {
+            Http caller = admin.via(service.port());
             eventually()
-                    .untilAsserted(
-                            () -> assertThatThrownBy(() -> wire.write(megabyte)).hasCauseInstanceOf(IOException.class));
+                    .until(() -> caller.get("/accounts/" + sale.account).send().status() == 200);
+            String megabyte = chunk(" ".repeat(1 << 20));
+
+            try (Wire wire = caller.post("/accounts/x/deposits", "").openHead("Transfer-Encoding: chunked")) {
+                wire.write(megabyte).answer().expect(413, "body-too-large");
+                eventually()
+                        .untilAsserted(() ->
+                                assertThatThrownBy(() -> wire.write(megabyte)).hasCauseInstanceOf(IOException.class));
+            }
+            assertThat(service.isReady()).isTrue();
         }
     }
 
