@@ -1,0 +1,29 @@
+package dev.curfew.inbound;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curfew.problem.Problem;
+import dev.curfew.problem.Text;
+import io.netty.handler.codec.http.QueryStringDecoder;
+
+/** The timeout header and the URL: each is refused with a problem, or gives something usable. */
+public final class InboundFuzz {
+    private InboundFuzz() {}
+
+    public static void fuzzerTestOneInput(byte[] input) {
+        String text = new String(input, ISO_8859_1);
+        try {
+            assertThat(TimeoutHeader.earliest("header", text)).isNotNegative();
+        } catch (Problem refused) {
+            assertThat(refused.status()).isEqualTo(400);
+        }
+        try {
+            RequestCheck.target("/" + text);
+            var url = new QueryStringDecoder("/" + text);
+            assertThat(url.path() + url.parameters()).matches(Text::isStorable);
+        } catch (Problem refused) {
+            assertThat(refused.status()).isEqualTo(400);
+        }
+    }
+}
