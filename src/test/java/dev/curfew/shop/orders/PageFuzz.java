@@ -16,7 +16,9 @@ public final class PageFuzz {
         for (Runnable check : List.<Runnable>of(
                 () -> assertThat(Page.of("list", text, null).limit()).isBetween(1, 100),
                 () -> assertThat(Page.of("list", null, text).after()).matches(Text::isStorable),
-                () -> assertThat(Page.of("list", null, Page.cursor("list", text)).after()).matches(Text::isStorable))) {
+                () -> assertThat(
+                                Page.of("list", null, Page.cursor("list", text)).after())
+                        .matches(Text::isStorable))) {
             try {
                 check.run();
             } catch (Problem refused) {
