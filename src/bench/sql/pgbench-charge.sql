@@ -3,7 +3,8 @@
 \set key random(0, 9000000000000000000)
 WITH debit AS (
     UPDATE accounts SET balance_cents = balance_cents - 100
-    WHERE id = 'customer-' || :account AND balance_cents >= 100 RETURNING 1
+    WHERE id = 'customer-' || :account AND balance_cents >= 100
+        AND NOT EXISTS (SELECT FROM idempotency_keys WHERE id = md5(:key)::uuid) RETURNING 1
 ), charge AS (
     INSERT INTO charges (reference, account_id, amount_cents, status)
     VALUES (md5(:key), 'customer-' || :account, 100, coalesce((SELECT 'captured' FROM debit), 'declined'))

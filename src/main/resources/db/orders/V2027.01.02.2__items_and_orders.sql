@@ -1,9 +1,13 @@
 CREATE EXTENSION IF NOT EXISTS pg_trgm;
 
--- Letter case is folded by ICU, so that search does not depend on the database's locale.
+-- Letter case is folded by ICU where the database has it, so that search does not depend on its locale.
 -- Upper case, because lowering a Greek sigma depends on its place in the word.
-CREATE FUNCTION fold_case(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN upper(normalize($1) COLLATE "und-x-icu");
+DO $$ BEGIN
+    EXECUTE 'CREATE FUNCTION fold_case(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN ' || CASE
+        WHEN getdatabaseencoding() = 'UTF8' AND EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')
+        THEN 'upper(normalize($1) COLLATE "und-x-icu")'
+        ELSE 'upper($1)' END;
+END $$;
 
 CREATE TABLE items (
     id          text COLLATE "C" PRIMARY KEY,

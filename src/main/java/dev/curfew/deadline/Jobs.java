@@ -105,6 +105,11 @@ public final class Jobs {
         }
 
         @Override
+        public boolean isJob() {
+            return true;
+        }
+
+        @Override
         public String caller() {
             throw new IllegalStateException("A job has no caller.");
         }

@@ -91,6 +91,10 @@ public abstract class Scope {
     /** What the request addresses: its decoded path and query. */
     public abstract String target();
 
+    public boolean isJob() {
+        return false;
+    }
+
     public final String requestId() {
         return requestId;
     }

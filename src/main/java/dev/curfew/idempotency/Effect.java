@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
  *
  * <p>It is a {@code WITH} list that ends in {@code answer (status, body, location) AS (…)}, which yields exactly one
  * row, refusals included. A null status leaves the key unfinished, for a {@link Finish}. Use plain inserts: on a repeat,
- * it is a unique violation that undoes the rest.
+ * it is a unique violation that undoes the rest. The condition {@code key_is_new} is there to guard the first write with, so that a replay waits for no row lock.
  */
 public final class Effect {
     private static final Pattern PARAMETER = Pattern.compile("\\$(\\d+)");
@@ -17,7 +17,9 @@ public final class Effect {
     /** With no answer row the body is null, which the table refuses: nothing can commit without its key. */
     public Effect(String with) {
         int own = parameters(with);
-        sql = with + """
+        String isNew = "NOT EXISTS (SELECT FROM idempotency_keys WHERE id = $" + (own + 1) + ")";
+        sql = with.replace("key_is_new", isNew)
+                + """
                 INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
                 SELECT $%d, $%d, CASE WHEN status IS NOT NULL THEN now() END, status::integer, body::text, location::text
                 FROM (SELECT) AS always LEFT JOIN answer ON true

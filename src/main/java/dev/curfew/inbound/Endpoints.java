@@ -5,8 +5,10 @@ import dev.curfew.deadline.Operations;
 import dev.curfew.settings.Part;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.arc.All;
-import io.quarkus.runtime.Startup;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.HttpMethod;
@@ -19,7 +21,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Makes an operation of every JAX-RS method, named by its {@code operationId} or else by its class and method. */
-@Startup
 @Singleton
 final class Endpoints {
     private final Map<Method, Endpoint> byMethod = new ConcurrentHashMap<>();
@@ -46,6 +47,15 @@ final class Endpoints {
                 .max()
                 .orElseThrow();
         unrouted = new Endpoint(new Operation("none", largest), false, metrics);
+    }
+
+    /** Resources are made now, so that one that lacks a setting stops the start and not its first request. */
+    void makeResources(@Observes StartupEvent start, BeanManager beans) {
+        for (Bean<?> bean : beans.getBeans(Object.class, Any.Literal.INSTANCE)) {
+            if (bean.getScope() == Singleton.class && bean.getBeanClass().isAnnotationPresent(Path.class)) {
+                beans.getReference(bean, Object.class, beans.createCreationalContext(bean));
+            }
+        }
     }
 
     Endpoint of(Method method) {

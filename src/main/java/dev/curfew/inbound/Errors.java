@@ -77,14 +77,8 @@ class Errors {
         return Response.noContent().build(); // Goes nowhere: the response has ended.
     }
 
-    /** Failures from outside JAX-RS, such as those of authentication. */
-    static void onRouteFailure(RoutingContext routing) {
-        Exchange exchange = Exchange.ofThisRequest();
+    static void refuse(Exchange exchange, RoutingContext routing) {
         Throwable failure = routing.failure();
-        if (exchange == null) {
-            routing.next();
-            return;
-        }
         Problem problem =
                 failure == null || routing.statusCode() < 500 ? ofStatus(routing.statusCode()) : explain(failure);
         exchange.refuse(problem == null ? INTERNAL : problem, problem == null ? failure : null);
@@ -124,7 +118,7 @@ class Errors {
     private static Problem ofStatus(int status) {
         String phrase = HttpResponseStatus.valueOf(status).reasonPhrase();
         return switch (status) {
-            case 400 -> Problem.invalid("The request's URL, Content-Type or Accept header is malformed.");
+            case 400 -> Problem.invalid("The request's URL, Host, Content-Type or Accept is malformed.");
             case 401 -> UNAUTHENTICATED;
             case 403 -> new Problem(403, "forbidden", "The token lacks the role that this operation needs.");
             case 404 -> NOT_FOUND;

@@ -29,9 +29,12 @@ final class Exchange extends Scope {
     private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized(RequestIds.HEADER);
     private static final CharSequence REPLAYED = HttpHeaders.createOptimized("Idempotent-Replayed");
 
+    /** The least time that a caller gets to finish sending and to read its answer. */
+    private static final long LINGER_NANOS = 500_000_000;
+
     private final RoutingContext routing;
     private final FailureLog log;
-    private final long lingerUntilNanos;
+
     /** The one race, between a worker thread and the event loop. All other state here belongs to the loop. */
     private final AtomicReference<Writer> writer = new AtomicReference<>(Writer.NOBODY);
 
@@ -56,11 +59,10 @@ final class Exchange extends Scope {
         this.routing = routing;
         this.endpoint = unrouted;
         this.log = log;
-        this.lingerUntilNanos = startNanos() + unrouted.operation().limitMs() * 1_000_000;
         routing.response().putHeader(REQUEST_ID, requestId());
     }
 
-    /** Null only for the Dev UI's requests. */
+    /** Null for a request that has not passed the gate. */
     static @Nullable Exchange ofThisRequest() {
         return find() instanceof Exchange exchange ? exchange : null;
     }
@@ -172,7 +174,9 @@ final class Exchange extends Scope {
             log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
         }
         if (status != 499 && Leftovers.mayRemain(routing.request())) {
-            Leftovers.clear(routing.request(), check -> after(lingerUntilNanos - System.nanoTime(), check));
+            Leftovers.clear(
+                    routing.request(),
+                    check -> after(Math.max(deadlineNanos() - System.nanoTime(), LINGER_NANOS), check));
         }
         close(sent == null ? OVER : sent);
     }

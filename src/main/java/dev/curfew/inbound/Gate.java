@@ -8,10 +8,7 @@ import dev.curfew.deadline.Tracing;
 import dev.curfew.problem.Problem;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.quarkus.runtime.LaunchMode;
-import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
@@ -31,7 +28,6 @@ final class Gate {
     private final Tracing tracing;
     private final FailureLog log;
     private final long marginMs;
-    private volatile boolean draining;
 
     Gate(Endpoints endpoints, Bodies bodies, Tracing tracing, FailureLog log, DeadlineSettings settings) {
         this.endpoints = endpoints;
@@ -42,11 +38,22 @@ final class Gate {
     }
 
     void install(@Observes Router router) {
-        router.route().order(ORDER).handler(this::admit).failureHandler(Errors::onRouteFailure);
+        router.route().order(ORDER).handler(this::admit).failureHandler(this::fail);
     }
 
-    void drain(@Observes ShutdownDelayInitiatedEvent shutdown) {
-        draining = true;
+    /** A failure outside JAX-RS: of authentication, or of a request that the router itself finds malformed. */
+    private void fail(RoutingContext routing) {
+        Exchange known = Exchange.ofThisRequest();
+        Errors.refuse(known != null ? known : exchange(routing, Budget.NO_OFFER), routing);
+    }
+
+    private Exchange exchange(RoutingContext routing, long offerMs) {
+        return new Exchange(
+                routing,
+                endpoints.unrouted,
+                offerMs,
+                tracing.ofRequest(routing.request().headers()),
+                log);
     }
 
     private void admit(RoutingContext routing) {
@@ -55,9 +62,7 @@ final class Gate {
             routing.next(); // The Dev UI keeps connections open.
             return;
         }
-        if (draining && request.version() != HttpVersion.HTTP_2) {
-            routing.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
-        }
+
         long offerMs = Budget.NO_OFFER;
         Problem refusal = null;
         try {
@@ -71,7 +76,7 @@ final class Gate {
         } catch (Problem invalid) {
             refusal = invalid;
         }
-        var exchange = new Exchange(routing, endpoints.unrouted, offerMs, tracing.ofRequest(request.headers()), log);
+        Exchange exchange = exchange(routing, offerMs);
         if (refusal != null) {
             exchange.refuse(refusal, null);
             return;

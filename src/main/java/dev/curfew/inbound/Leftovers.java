@@ -4,6 +4,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Stream;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
@@ -21,7 +22,24 @@ final class Leftovers {
     private Leftovers() {}
 
     static boolean mayRemain(HttpServerRequest request) {
-        return hasUnreadBody(request) || request.response().bytesWritten() > LARGE_ANSWER || isCongested(request);
+        return hasUnreadBody(request) || mayBeStuck(request);
+    }
+
+    private static boolean mayBeStuck(HttpServerRequest request) {
+        long bytes = request.response().bytesWritten();
+        if (bytes > LARGE_ANSWER || isCongested(request)) {
+            return true;
+        }
+        if (netty(request).handler() instanceof Http2ConnectionHandler http2) {
+            var flow = http2.encoder().flowController();
+            Http2Stream stream = http2.connection().stream(request.streamId());
+            return stream != null
+                    && Math.min(
+                                    flow.windowSize(stream),
+                                    flow.windowSize(http2.connection().connectionStream()))
+                            < bytes;
+        }
+        return false;
     }
 
     static boolean isCongested(HttpServerRequest request) {
@@ -38,16 +56,18 @@ final class Leftovers {
             request.handler(discarded -> {}).resume();
         }
         Future<?> unread = later.apply(() -> cutOff(request));
-        if (request.version() == HttpVersion.HTTP_2) {
-            return; // A stream that has ended by then is left alone.
-        }
-        whenFlushed(request, () -> {
+        Runnable afterAnswer = () -> {
             if (hasUnreadBody(request)) {
                 request.endHandler(done -> unread.cancel(false));
             } else {
                 unread.cancel(false);
             }
-        });
+        };
+        if (request.version() != HttpVersion.HTTP_2) {
+            whenFlushed(request, afterAnswer);
+        } else if (!mayBeStuck(request)) {
+            afterAnswer.run();
+        }
     }
 
     /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Breaker {
     private static final Logger LOG = Logger.getLogger(Breaker.class);
 
+    private static final RuntimeException FAILED = new IllegalStateException("An attempt failed.");
+
     enum Health {
         SUCCESS,
         FAILURE,
@@ -69,7 +71,7 @@ final class Breaker {
         try {
             guard.get(() -> {
                 if (health == Health.FAILURE) {
-                    throw Reply.REJECTED;
+                    throw FAILED;
                 }
                 return true;
             });

@@ -122,6 +122,6 @@ final class Delivery extends Task<Reply> {
     /** The budget that is left. A call's own time is all for its attempts, so the margin comes on top of it. */
     private long left() {
         long own = call.mostMs - (System.nanoTime() - startNanos) / 1_000_000;
-        return Math.min(millisLeft() - to.policy.margin(), own) + to.policy.margin();
+        return own < millisLeft() ? Math.min(millisLeft(), own + to.policy.margin()) : millisLeft();
     }
 }

@@ -6,10 +6,12 @@ import dev.curfew.outbound.DownstreamSettings.Peer;
 import dev.curfew.secret.ProcessToken;
 import dev.curfew.secret.TokenFile;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.quarkus.runtime.Startup;
+import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.vertx.http.HttpServer;
 import io.vertx.core.Vertx;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.net.URI;
 import java.util.List;
@@ -19,7 +21,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Hands out the services that are named under {@code curfew.downstream}. Their settings are checked at start. */
-@Startup
 @Singleton
 public final class Downstreams {
     private final Map<String, Downstream> byName = new ConcurrentHashMap<>();
@@ -44,6 +45,11 @@ public final class Downstreams {
         this.metrics = metrics;
         this.log = log;
         settings.byName().forEach((name, peer) -> peer.url().ifPresent(url -> byName.put(name, remote(name, url))));
+    }
+
+    /** Runs after the application's own observers, which may have claimed a name for this process. */
+    void refuseMisspeltNames(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start) {
+        settings.byName().keySet().forEach(this::named);
     }
 
     /** Fails unless {@code curfew.downstream.<name>.url} is set. */

@@ -13,10 +13,16 @@ import org.jspecify.annotations.Nullable;
 final class ConnectionQueue<C> {
     static final int MAX_WAITERS_PER_LANE = 1000;
     private static final long QUICK_NANOS = 20_000_000;
+    private static final long JUST_COME_NANOS = 5_000_000;
 
     /** Someone who wants a connection. */
     interface Borrower<C> {
+        /** The preference from which a connection needs no change of timeout. */
+        int FITS = 2;
+
         Lane<C> lane();
+
+        long askedNanos();
 
         long dueNanos();
 
@@ -30,9 +36,14 @@ final class ConnectionQueue<C> {
     /** One operation's waiters, and what is known of its queries. */
     static final class Lane<C> {
         private final ArrayDeque<Borrower<C>> waiters = new ArrayDeque<>();
+        private final boolean background;
         private int held;
         private long needNanos;
         private long lastTurn;
+
+        Lane(boolean background) {
+            this.background = background;
+        }
 
         /** Rises slowly, so that one stall refuses nobody, and falls quickly. Cut-short work gives a lower bound. */
         private void observe(long heldNanos, boolean cutShort) {
@@ -78,14 +89,19 @@ final class ConnectionQueue<C> {
         lane.waiters.addLast(borrower);
         List<Decision<C>> decisions = new ArrayList<>(0);
         while (lane.waiters.size() > MAX_WAITERS_PER_LANE || judgeOldest(lane, now) == Verdict.REFUSE) {
-            decisions.add(new Decision<>(take(lane, false), null));
+            Borrower<C> oldest = lane.waiters.getFirst();
+            leave(oldest);
+            decisions.add(new Decision<>(oldest, null));
         }
         return decisions;
     }
 
     void leave(Borrower<C> borrower) {
         Lane<C> lane = borrower.lane();
-        if (lane.waiters.remove(borrower) && lane.waiters.isEmpty()) {
+        boolean found = borrower.equals(lane.waiters.peekLast())
+                ? lane.waiters.removeLastOccurrence(borrower)
+                : lane.waiters.remove(borrower);
+        if (found && lane.waiters.isEmpty()) {
             waiting.remove(lane);
         }
     }
@@ -125,7 +141,8 @@ final class ConnectionQueue<C> {
     private List<Decision<C>> serve(long now) {
         List<Decision<C>> decisions = new ArrayList<>(1);
         for (Lane<C> lane = nextLane(); lane != null; lane = nextLane()) {
-            Borrower<C> next = take(lane, judgeOldest(lane, now) != Verdict.IN_ORDER);
+            Borrower<C> next = judgeOldest(lane, now) == Verdict.IN_ORDER ? inOrder(lane, now) : lane.waiters.getLast();
+            leave(next);
             // The last waiter gets its chance whatever the odds: that is how a lane learns that it is fast again.
             boolean passOver = !lane.waiters.isEmpty() && isHopeless(next, now);
             decisions.add(passOver ? new Decision<>(next, null) : lend(next, now));
@@ -147,10 +164,12 @@ final class ConnectionQueue<C> {
         return best;
     }
 
-    /** The last idle connection is kept from a lane that is slow or holds all the others, unless it has none. */
+    /** The last idle connection is kept from jobs, and from a lane that has some and is slow or has all the rest. */
     private boolean mayTake(Lane<C> lane) {
-        return idle.size() > 1
-                || (idle.size() == 1 && (lane.held == 0 || (lane.held < held && lane.needNanos < QUICK_NANOS)));
+        if (idle.size() != 1 || held == 0) {
+            return !idle.isEmpty();
+        }
+        return !lane.background && (lane.held == 0 || (lane.held < held && lane.needNanos < QUICK_NANOS));
     }
 
     private boolean isHopeless(Borrower<C> waiter, long now) {
@@ -166,12 +185,19 @@ final class ConnectionQueue<C> {
         return policy.judge(lane.waiters.getFirst().dueNanos() - now, lane.needNanos, backlog);
     }
 
-    private Borrower<C> take(Lane<C> lane, boolean newest) {
-        Borrower<C> taken = newest ? lane.waiters.removeLast() : lane.waiters.removeFirst();
-        if (lane.waiters.isEmpty()) {
-            waiting.remove(lane);
+    /** The oldest, unless all have only just come and another can use an idle connection's timeout as it is. */
+    private Borrower<C> inOrder(Lane<C> lane, long now) {
+        Borrower<C> oldest = lane.waiters.getFirst();
+        if (now - oldest.askedNanos() < JUST_COME_NANOS) {
+            for (Borrower<C> waiter : lane.waiters) {
+                for (C connection : idle) {
+                    if (waiter.preference(connection, now) >= Borrower.FITS) {
+                        return waiter;
+                    }
+                }
+            }
         }
-        return taken;
+        return oldest;
     }
 
     /** Among equals, the connection that was used last, whose backend is still in the processor's cache. */

@@ -1,12 +1,9 @@
 package dev.curfew.postgres;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.curfew.deadline.Buckets;
-import dev.curfew.deadline.Operation;
+import dev.curfew.deadline.Scope;
 import dev.curfew.postgres.ConnectionQueue.Decision;
 import dev.curfew.postgres.ConnectionQueue.Lane;
-import dev.curfew.problem.Problem;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -26,11 +23,7 @@ final class Connections {
     private volatile boolean down;
 
     /** One operation's lane and meters. */
-    record Share(Lane<Session> lane, Timer waits, Counter refusals) {
-        void waited(long nanos) {
-            waits.record(nanos, NANOSECONDS);
-        }
-    }
+    record Share(Lane<Session> lane, Timer waits, Counter refusals) {}
 
     Connections(MeterRegistry metrics) {
         this.metrics = metrics;
@@ -42,14 +35,16 @@ final class Connections {
         Gauge.builder("curfew.db.connections", count).tag("state", state).register(metrics);
     }
 
-    Share shareOf(Operation operation) {
-        Share known = shares.get(operation.name());
-        return known != null ? known : shares.computeIfAbsent(operation.name(), this::newShare);
+    Share shareOf(Scope scope) {
+        Share known = shares.get(scope.operation().name());
+        return known != null
+                ? known
+                : shares.computeIfAbsent(scope.operation().name(), name -> newShare(name, scope.isJob()));
     }
 
-    private Share newShare(String operation) {
+    private Share newShare(String operation, boolean background) {
         return new Share(
-                new Lane<>(),
+                new Lane<>(background),
                 Buckets.coarse("curfew.db.queue.wait")
                         .tag("operation", operation)
                         .register(metrics),
@@ -97,8 +92,7 @@ final class Connections {
             Loan<?> loan = (Loan<?>) decision.borrower();
             Session session = decision.connection();
             if (session == null) {
-                Problem reason = down ? SqlFailures.UNAVAILABLE : SqlFailures.OVERLOADED;
-                loan.refuse(reason);
+                loan.refuse(down ? SqlFailures.UNAVAILABLE : SqlFailures.OVERLOADED);
             } else {
                 loan.lend(session);
             }

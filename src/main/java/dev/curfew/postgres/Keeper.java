@@ -27,7 +27,7 @@ final class Keeper {
     private static final Logger LOG = Logger.getLogger(Keeper.class);
     private static final long CONNECT_MS = 2000;
     private static final long WATCH_MS = 250;
-    private static final long PING_AFTER_MS = 1000;
+
     private static final long REVIEW_MS = 25;
 
     private final VertxInternal vertx;
@@ -116,7 +116,7 @@ final class Keeper {
                 if (!opening && mayConnect()) {
                     open();
                 }
-            } else if (open.idleMillis() > PING_AFTER_MS && connections.removeIfIdle(open)) {
+            } else if (open.isDueForPing() && connections.removeIfIdle(open)) {
                 open.ping().onComplete(answered -> {
                     if (!open.isClosed()) {
                         connections.add(open);

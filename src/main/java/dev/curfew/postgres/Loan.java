@@ -11,6 +11,7 @@ import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One use of a connection: waiting for it, working on it and giving it back. The work runs on the session's loop. */
@@ -26,7 +27,7 @@ abstract class Loan<T> extends Task<T> implements ConnectionQueue.Borrower<Sessi
 
     Loan(Connections connections) {
         this.connections = connections;
-        this.share = connections.shareOf(scope.operation());
+        this.share = connections.shareOf(scope);
     }
 
     /** Does the work, which must lead to {@link #end}. */
@@ -64,6 +65,11 @@ abstract class Loan<T> extends Task<T> implements ConnectionQueue.Borrower<Sessi
     }
 
     @Override
+    public final long askedNanos() {
+        return askedNanos;
+    }
+
+    @Override
     public final long dueNanos() {
         return deadlineNanos();
     }
@@ -71,12 +77,12 @@ abstract class Loan<T> extends Task<T> implements ConnectionQueue.Borrower<Sessi
     @Override
     public final int preference(Session candidate, long nowNanos) {
         long leftMs = (deadlineNanos() - nowNanos) / 1_000_000;
-        return (candidate.hasTimeoutFor(leftMs) ? 2 : 0) + (candidate.sharesLoopWith(context()) ? 1 : 0);
+        return (candidate.hasTimeoutFor(leftMs) ? FITS : 0) + (candidate.sharesLoopWith(context()) ? 1 : 0);
     }
 
     final void lend(Session lent) {
         lentNanos = System.nanoTime();
-        share.waited(lentNanos - askedNanos);
+        share.waits().record(lentNanos - askedNanos, TimeUnit.NANOSECONDS);
         session = lent;
         lent.execute(() -> use(lent));
     }
@@ -100,16 +106,15 @@ abstract class Loan<T> extends Task<T> implements ConnectionQueue.Borrower<Sessi
         enter(Stage.DATABASE);
         long leftMs = millisLeft();
         Trace span = scope.trace().child("postgres");
-        return session.run(sql, arguments, leftMs).transform(result -> {
+        Future<RowSet<Row>> rows = session.run(sql, arguments, leftMs);
+        return rows.transform(result -> {
             span.end("postgres", leftMs, result.succeeded() ? null : SqlFailures.label(result.cause()));
-            if (result.succeeded() || !SqlFailures.isTimeout(result.cause())) {
-                return result.succeeded()
-                        ? Future.succeededFuture(result.result())
-                        : Future.failedFuture(result.cause());
+            if (result.failed() && SqlFailures.isTimeout(result.cause())) {
+                // With budget to spare, it was max-statement-time that ended it.
+                Budget reached = millisLeft() > 0 ? new Budget(scope.budget().millis(), false) : scope.budget();
+                return Future.failedFuture(reached.exceeded(Stage.DATABASE));
             }
-            // With budget to spare, it was max-statement-time that ended it.
-            Budget reached = millisLeft() > 0 ? new Budget(scope.budget().millis(), false) : scope.budget();
-            return Future.failedFuture(reached.exceeded(Stage.DATABASE));
+            return rows;
         });
     }
 
@@ -123,7 +128,14 @@ abstract class Loan<T> extends Task<T> implements ConnectionQueue.Borrower<Sessi
         ended = true;
         long heldNanos = System.nanoTime() - lentNanos;
         boolean cutShort = aborted || result.cause() instanceof Problem;
-        lent.whenQuiet(() -> connections.giveBack(lent, share.lane(), heldNanos, cutShort));
+        Runnable giveBack = () -> connections.giveBack(lent, share.lane(), heldNanos, cutShort);
+        lent.whenQuiet(() -> {
+            if (lent.isDueForPing()) {
+                lent.ping().onComplete(answered -> giveBack.run());
+            } else {
+                giveBack.run();
+            }
+        });
         if (result.succeeded()) {
             succeed(result.result());
         } else {

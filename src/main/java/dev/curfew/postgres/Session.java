@@ -2,6 +2,7 @@ package dev.curfew.postgres;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.netty.handler.flush.FlushConsolidationHandler;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.impl.ContextInternal;
@@ -11,6 +12,8 @@ import io.vertx.pgclient.PgException;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
+import io.vertx.sqlclient.impl.SocketConnectionBase;
+import io.vertx.sqlclient.impl.SqlConnectionInternal;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * server has confirmed every cancel; if it does not, the connection is closed.
  */
 final class Session {
-    private static final String SET_TIMEOUT = "SELECT set_config('statement_timeout', $1, false)";
     private static final String SET_LOCAL_TIMEOUTS =
             "SET LOCAL statement_timeout = %1$s; SET LOCAL idle_in_transaction_session_timeout = %1$s";
     /** A cancel costs the server a fork, so a statement first gets this long to end by itself. */
@@ -30,6 +32,8 @@ final class Session {
     private static final long CANCEL_AGAIN_MS = 40;
     /** A server that is silent for this long past its own timeout is behind a dead network. */
     private static final long SILENCE_MS = 1000;
+
+    private static final long PING_EVERY_NANOS = 1_000_000_000;
 
     private final ContextInternal context;
     private final PgConnection connection;
@@ -43,7 +47,7 @@ final class Session {
     private @Nullable Command command;
     private boolean cancelling;
     private @Nullable Runnable onceQuiet;
-    private long lastEndNanos = System.nanoTime();
+    private long pingedNanos;
     private volatile boolean closed;
 
     /** What is on the wire, and when the server should have ended it. */
@@ -73,6 +77,12 @@ final class Session {
         this.timeouts = timeouts;
         this.canceller = canceller;
         this.onClose = onClose;
+        // Commands that are sent together then share one system call.
+        ((SocketConnectionBase) ((SqlConnectionInternal) connection).unwrap())
+                .socket()
+                .channelHandlerContext()
+                .pipeline()
+                .addFirst(new FlushConsolidationHandler(256, true));
         connection
                 .noticeHandler(notice -> {})
                 .exceptionHandler(failure -> close())
@@ -100,8 +110,8 @@ final class Session {
         } else if (!inTransaction && !hasTimeoutFor(leftMs)) {
             timeoutMs = timeouts.choose(leftMs);
             connection
-                    .preparedQuery(SET_TIMEOUT)
-                    .execute(Tuple.of(Long.toString(timeoutMs)))
+                    .query("SET statement_timeout = " + timeoutMs)
+                    .execute()
                     .onFailure(failure -> timeoutMs = StatementTimeout.UNKNOWN);
         }
         var next = new Command(inTransaction ? localTimeoutMs : timeoutMs, true);
@@ -132,6 +142,7 @@ final class Session {
 
     /** Fails, and closes the connection, unless the server answers and accepts writes. */
     Future<Void> ping() {
+        pingedNanos = System.nanoTime();
         return control("SHOW transaction_read_only", 0)
                 .compose(rows -> rows.iterator().next().getString(0).equals("off")
                         ? Future.<Void>succeededFuture()
@@ -151,7 +162,6 @@ final class Session {
         command = sent;
         return answer.transform(result -> {
             command = null;
-            lastEndNanos = System.nanoTime();
             Throwable failure = result.cause();
             // The client reports a badly typed argument as a NoStackTraceThrowable; the connection is fine.
             boolean sqlsOwn = failure instanceof PgException || failure instanceof NoStackTraceThrowable;
@@ -214,8 +224,9 @@ final class Session {
         }
     }
 
-    long idleMillis() {
-        return command == null ? (System.nanoTime() - lastEndNanos) / 1_000_000 : 0;
+    /** Busy connections too: reads alone would never show that the server has been demoted. */
+    boolean isDueForPing() {
+        return !closed && System.nanoTime() - pingedNanos > PING_EVERY_NANOS;
     }
 
     boolean isClosed() {

@@ -12,9 +12,9 @@ record StatementTimeout(long maxMs) {
         return timeoutMs != UNKNOWN && timeoutMs >= Math.min(leftMs, maxMs) && timeoutMs < leftMs + slack(leftMs);
     }
 
-    /** The middle of the range, so that it also covers the budgets on either side. */
+    /** The middle of the range, so that it also covers the budgets on either side. Rounded, because each value takes an entry in pg_stat_statements. */
     long choose(long leftMs) {
-        return Math.min(maxMs, Math.max(0, leftMs) + slack(leftMs) / 2);
+        return Math.min(maxMs, (Math.max(0, leftMs) + slack(leftMs) / 2) / 10 * 10);
     }
 
     private static long slack(long leftMs) {

@@ -3,6 +3,7 @@ package dev.curfew.postgres;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.Future;
+import io.vertx.core.impl.ContextInternal;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
@@ -32,7 +33,7 @@ final class Transaction<T> extends Loan<T> {
         tail.onFailure(failure -> close(session, Future.failedFuture(failure)));
         tail.onSuccess(begun -> context()
                 .emit(now -> running = Uni.createFrom()
-                        .deferred(() -> work.apply(new Steps(this, session)))
+                        .deferred(() -> work.apply(new Steps(this, session, context())))
                         .subscribe()
                         .with(
                                 result -> session.execute(() -> close(session, Future.succeededFuture(result))),
@@ -79,8 +80,10 @@ final class Transaction<T> extends Loan<T> {
     static final class Steps extends Statements {
         private final Transaction<?> owner;
         private final Session session;
+        private final ContextInternal home;
 
-        Steps(Transaction<?> owner, Session session) {
+        Steps(Transaction<?> owner, Session session, ContextInternal home) {
+            this.home = home;
             this.owner = owner;
             this.session = session;
         }
@@ -89,7 +92,7 @@ final class Transaction<T> extends Loan<T> {
         Uni<RowSet<Row>> rows(String sql, Tuple arguments) {
             return Uni.createFrom()
                     .emitter(out -> session.execute(() -> owner.next(session, sql, arguments)
-                            .onComplete(rows -> owner.resume(() -> {
+                            .onComplete(rows -> home.emit(now -> {
                                 if (rows.succeeded()) {
                                     out.complete(rows.result());
                                 } else {
@@ -97,9 +100,5 @@ final class Transaction<T> extends Loan<T> {
                                 }
                             }))));
         }
-    }
-
-    private void resume(Runnable borrower) {
-        context().emit(borrower, Runnable::run);
     }
 }

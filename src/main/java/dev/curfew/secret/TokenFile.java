@@ -59,8 +59,13 @@ public final class TokenFile {
                     : "%s: each line of %s needs %d or more printable ASCII characters."
                             .formatted(setting, path, minLength);
         } catch (IOException e) {
-            return "%s: cannot read %s (%s)."
+            String unreadable = "%s: cannot read %s (%s)."
                     .formatted(setting, path, e.getClass().getSimpleName());
+            // Once may be the gap while the file is replaced. Twice means that its tokens are withdrawn.
+            if (unreadable.equals(fault)) {
+                tokens = List.of();
+            }
+            return unreadable;
         }
     }
 }

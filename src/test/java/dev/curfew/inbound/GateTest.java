@@ -12,10 +12,13 @@ import dev.curfew.testing.Http;
 import dev.curfew.testing.Tokens;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import jakarta.inject.Inject;
@@ -139,6 +142,26 @@ class GateTest extends RuntimeTest {
                 .toCompletionStage()
                 .toCompletableFuture()
                 .join();
+    }
+
+    @Test
+    void anHttp2AnswerThatIsNeverReadIsCutOff() {
+        HttpClient client = vertx.createHttpClient(new HttpClientOptions()
+                .setProtocolVersion(HttpVersion.HTTP_2)
+                .setHttp2ClearTextUpgrade(false)
+                .setInitialSettings(new Http2Settings().setInitialWindowSize(0)));
+        Future<?> body = client.request(HttpMethod.GET, CALLER.port(), "127.0.0.1", "/nowhere")
+                .compose(request ->
+                        request.putHeader("X-Request-Timeout-Ms", "600").send().compose(HttpClientResponse::body));
+        eventually().until(body::failed);
+        client.close();
+    }
+
+    @Test
+    void aRequestWithoutAHostGetsAProblemToo() {
+        try (Wire caller = new Wire(CALLER.port())) {
+            caller.write("GET /probe/nap HTTP/1.1\r\n\r\n").answer().expect(400, "invalid-request");
+        }
     }
 
     @Test

@@ -24,7 +24,7 @@ class QueuePropertiesTest {
             @ForAll long seed, @ForAll @IntRange(min = 1, max = 6) int size) {
         var random = new Random(seed);
         var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT);
-        List<Lane<Integer>> lanes = List.of(new Lane<>(), new Lane<>(), new Lane<>());
+        List<Lane<Integer>> lanes = List.of(new Lane<>(false), new Lane<>(false), new Lane<>(false));
         List<Request> waiting = new ArrayList<>();
         Map<Integer, Request> lent = new HashMap<>();
         int made = 0;
@@ -75,9 +75,22 @@ class QueuePropertiesTest {
     }
 
     @Example
+    void aJobNeverTakesTheLastConnectionFromCallers() {
+        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT);
+        queue.add(1, 0);
+        queue.add(2, 0);
+        assertThat(queue.arrive(new Request(1, new Lane<>(false), 0, MS), 0)).hasSize(1);
+        assertThat(queue.arrive(new Request(2, new Lane<>(true), 0, MS), 0)).isEmpty();
+        assertThat(queue.arrive(new Request(3, new Lane<>(false), 0, MS), 0)
+                        .get(0)
+                        .connection())
+                .isNotNull();
+    }
+
+    @Example
     void theQueueIsBounded() {
         var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT);
-        var lane = new Lane<Integer>();
+        var lane = new Lane<Integer>(false);
         int refused = 0;
         for (int i = 0; i < ConnectionQueue.MAX_WAITERS_PER_LANE + 7; i++) {
             refused += queue.arrive(new Request(i, lane, 0, 1000 * MS), 0).size();

@@ -13,7 +13,7 @@ import java.util.function.LongToDoubleFunction;
 final class QueueSimulation {
     static final long MS = 1_000_000;
 
-    record Request(int id, Lane<Integer> lane, long arrivedNanos, long dueNanos)
+    record Request(int id, Lane<Integer> lane, long askedNanos, long dueNanos)
             implements ConnectionQueue.Borrower<Integer> {
         @Override
         public int preference(Integer connection, long nowNanos) {
@@ -37,7 +37,7 @@ final class QueueSimulation {
     QueueSimulation(QueuePolicy policy, double perSecond, LongToDoubleFunction queryMs) {
         this.queue = new ConnectionQueue<>(policy);
         this.queryMs = queryMs;
-        var lane = new Lane<Integer>();
+        var lane = new Lane<Integer>(false);
         for (int connection = 0; connection < 20; connection++) {
             queue.add(connection, 0);
         }
@@ -76,8 +76,8 @@ final class QueueSimulation {
     }
 
     private void note(List<Long> times, Request request) {
-        if (request.arrivedNanos() >= 10_000 * MS) {
-            times.add((now - request.arrivedNanos()) / MS);
+        if (request.askedNanos() >= 10_000 * MS) {
+            times.add((now - request.askedNanos()) / MS);
         }
     }
 

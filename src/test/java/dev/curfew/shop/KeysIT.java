@@ -30,6 +30,15 @@ class KeysIT extends SharedShop {
     }
 
     @Test
+    void aReplayWaitsForNoRowLock() {
+        Answer first = sale.order().send().expect(201);
+        try (var lock = ordersDb.hold("SELECT FROM items WHERE id = ? FOR UPDATE", sale.item)) {
+            assertReplays(first, sale.order().send());
+            sale.order(1, sale.key).send().expect(422, "idempotency-key-reused");
+        }
+    }
+
+    @Test
     void theLongestKeyIsTheSameBareAndQuoted() {
         Answer first = sale.order(2, "a\"b\\ " + "k".repeat(250)).send().expect(201);
 

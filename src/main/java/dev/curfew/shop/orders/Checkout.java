@@ -25,7 +25,8 @@ final class Checkout {
     /** Leaves the key unfinished, with the pending order as its body. */
     private static final Effect RESERVE = new Effect("""
             WITH item AS (
-                UPDATE items SET stock = stock - $3::integer WHERE id = $2 AND stock >= $3 RETURNING price_cents
+                UPDATE items SET stock = stock - $3::integer
+                WHERE id = $2 AND stock >= $3 AND key_is_new RETURNING price_cents
             ), placed AS (
                 INSERT INTO orders (id, key_id, owner, item_id, qty, total_cents, status)
                 SELECT gen_random_uuid(), $4, $1, $2, $3, price_cents * $3, 'pending' FROM item

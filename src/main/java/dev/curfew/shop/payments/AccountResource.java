@@ -31,7 +31,7 @@ public class AccountResource {
     private static final String FIND = "SELECT id, balance_cents FROM accounts WHERE id = $1 AND (id = $2 OR $3)";
     private static final Effect DEPOSIT = new Effect("""
             WITH deposit AS (
-                INSERT INTO accounts AS account (id, balance_cents) VALUES ($1, $2)
+                INSERT INTO accounts AS account (id, balance_cents) SELECT $1, $2::bigint WHERE key_is_new
                 ON CONFLICT (id) DO UPDATE SET balance_cents = account.balance_cents + $2
                     WHERE account.balance_cents + $2 <= %d
                 RETURNING id AS "accountId", $2 AS "amountCents", balance_cents AS "balanceCents"

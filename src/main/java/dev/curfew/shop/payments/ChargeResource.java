@@ -38,7 +38,8 @@ public class ChargeResource {
     /** A reference that is taken breaks the primary key, which undoes the debit. */
     private static final Effect CHARGE = new Effect("""
             WITH debit AS (
-                UPDATE accounts SET balance_cents = balance_cents - $3 WHERE id = $2 AND balance_cents >= $3 RETURNING 1
+                UPDATE accounts SET balance_cents = balance_cents - $3
+                WHERE id = $2 AND balance_cents >= $3 AND key_is_new RETURNING 1
             ), charge AS (
                 INSERT INTO charges (reference, account_id, amount_cents, status)
                 VALUES ($1, $2, $3, coalesce((SELECT 'captured' FROM debit), 'declined'))
