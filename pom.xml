@@ -12,7 +12,6 @@
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
-    <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
     <argLine />
     <surefire.version>3.5.4</surefire.version>
     <postgres.binaries>linux-amd64</postgres.binaries>
@@ -330,6 +329,12 @@
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
         <extensions>true</extensions>
+        <configuration>
+          <!-- For live reload, whose JVM cannot run Error Prone. -->
+          <compilerArgs>
+            <arg>-parameters</arg>
+          </compilerArgs>
+        </configuration>
         <executions>
           <execution>
             <goals>
