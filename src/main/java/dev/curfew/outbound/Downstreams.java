@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Hands out the services that are named under {@code curfew.downstream}. Their settings are checked at start. */
 @Singleton
@@ -64,7 +66,16 @@ public final class Downstreams {
     /** Like {@link #named}, but with no URL set it calls this very process, in the {@code service} role. */
     public Downstream namedOrSelf(String name) {
         List<String> token = List.of(ProcessToken.VALUE);
-        return byName.computeIfAbsent(name, unset -> create(name, server::getLocalBaseUri, () -> token));
+        return byName.computeIfAbsent(name, unset -> create(name, this::ownUrl, () -> token));
+    }
+
+    private URI ownUrl() {
+        Config config = ConfigProvider.getConfig();
+        String host =
+                config.getValue("quarkus.http.host", String.class).replaceFirst("^(0\\.0\\.0\\.0|::)$", "127.0.0.1");
+        // After a live reload the server does not know its port.
+        int port = server.getPort() > 0 ? server.getPort() : config.getValue("quarkus.http.port", Integer.class);
+        return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port);
     }
 
     private Downstream remote(String name, URI url) {

@@ -23,6 +23,7 @@ class StartupIT {
             mp.jwt.verify.publickey.location    |                    | mp.jwt.verify.publickey.location
             mp.jwt.verify.issuer                |                    | mp.jwt.verify.issuer
             curfew.services                     | orders             | curfew.downstream.payments.url
+            curfew.downstream.paymnts.max-delay | 2s                 | curfew.downstream.paymnts.url
             curfew.services                     | ordres             | curfew.services
             curfew.deadline.p99-multiplier      | -1                 | curfew.deadline.p99-multiplier
             curfew.deadline.safety-margn        | 10ms               | curfew.deadline.safety-margn
