@@ -1,7 +1,9 @@
 package dev.curfew;
 
+import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import org.jspecify.annotations.Nullable;
 
 /** Sets the switches that are read before any settings are, and starts the service. */
 @QuarkusMain
@@ -9,8 +11,20 @@ public final class Main {
     Main() {}
 
     public static void main(String... args) {
-        // The gate checks the target itself and says what is wrong with it; Quarkus would answer an empty 400.
+        // The target is checked later, to say what is wrong with it; Quarkus would answer an empty 400.
         System.setProperty("vertx.disableURIValidation", "true");
-        Quarkus.run(args);
+        if (LaunchMode.current().isDev()) {
+            Quarkus.run(args);
+        } else {
+            Quarkus.run(null, Main::exit, args);
+        }
+    }
+
+    /** The log is written by another thread, which the exit does not wait for. */
+    private static void exit(int code, @Nullable Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            System.err.println((cause.equals(failure) ? "Cannot start: " : "Caused by: ") + cause);
+        }
+        System.exit(code);
     }
 }

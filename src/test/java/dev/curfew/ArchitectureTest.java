@@ -14,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/testing/") && !location.contains("/deployment/"))
             .importPackages("dev.curfew");
 
     private static String[] packages(String names) {
@@ -24,10 +25,13 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "problem settings secret, deadline",
-        "problem settings secret deadline outbound inbound identity, postgres",
-        "problem settings secret deadline postgres idempotency inbound identity, outbound",
-        "problem settings secret deadline postgres outbound inbound identity, idempotency",
+        "problem settings secret telemetry, deadline",
+        "problem settings secret telemetry deadline outbound inbound, postgres",
+        "problem settings secret telemetry deadline postgres idempotency inbound, outbound",
+        "problem settings secret telemetry deadline postgres outbound inbound, idempotency",
+        "problem settings secret telemetry deadline postgres outbound idempotency shop, inbound",
+        "problem settings secret telemetry deadline postgres outbound idempotency inbound shop, policy",
+        "problem settings secret telemetry deadline postgres outbound idempotency inbound policy, shop",
         "shop.orders, shop.payments",
         "shop.payments, shop.orders"
     })
@@ -38,39 +42,24 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages(never))
-                .allowEmptyShould(true)
                 .check(SOURCE);
     }
 
-    @ParameterizedTest
-    @CsvSource({"inbound", "identity", "dev", "shop"})
-    void nothingImports(String name) {
+    /** The next major version of Vert.x moves these, and should touch no other class. */
+    @Test
+    void vertxInternalsStayInAFewAdapters() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages(name))
+                .haveNameNotMatching(
+                        ".*\\.(Scope|Jobs|SlowCallers|Link|Connector|Session|Wire|SqlFailures|StockPool|Lease|SigningKeys)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(packages(name))
-                .check(name.equals("shop") ? new ClassFileImporter().importPackages("dev.curfew") : SOURCE);
+                .resideInAPackage("io.vertx..impl..")
+                .check(SOURCE);
     }
 
     @Test
     void thereAreNoCycles() {
         slices().matching("dev.curfew.(*)..").should().beFreeOfCycles().check(SOURCE);
-    }
-
-    @Test
-    void onlyTheRuntimeHoldsClients() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages(packages("postgres outbound dev"))
-                .should()
-                .dependOnClassesThat()
-                .haveNameMatching(
-                        "io\\.vertx\\..*\\.(Pool|PgPool|SqlClient|SqlConnection|PgConnection|HttpClient|WebClient)"
-                                + "|java\\.net\\.(http\\..*|.*URLConnection)|jakarta\\.ws\\.rs\\.client\\..*"
-                                + "|java\\.sql\\.(DriverManager|Connection)|javax\\.sql\\..*")
-                .because("their work outlives its caller; use Database and Downstream")
-                .check(SOURCE);
     }
 }

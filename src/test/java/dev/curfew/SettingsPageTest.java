@@ -33,10 +33,7 @@ class SettingsPageTest {
                                                 property.hasDefaultValue() ? property.getDefaultValue() : null);
                                     }
                                 }));
-        String page = Files.readString(Path.of("docs/settings.md"));
-        if (!Files.exists(Path.of("src/main/java/dev/curfew/shop"))) {
-            page = page.replaceFirst("(?s)## The shop.*?(?=\n## )", "");
-        }
+        String page = Files.readString(Path.of("../docs/settings.md"));
         Map<String, String> onPage = new TreeMap<>();
         ROW.matcher(page).results().forEach(row -> onPage.put(row.group(1), row.group(2)));
         assertThat(onPage).isNotEmpty().isEqualTo(inCode);

@@ -1,6 +1,6 @@
 package dev.curfew.shop;
 
-import dev.curfew.settings.Part;
+import dev.curfew.settings.OptionalService;
 import dev.curfew.shop.ShopSettings.Service;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -10,18 +10,18 @@ import java.util.Locale;
 @Singleton
 final class Services {
     @Produces
-    Part orders(ShopSettings settings) {
+    OptionalService orders(ShopSettings settings) {
         return part(Service.ORDERS, settings);
     }
 
     @Produces
-    Part payments(ShopSettings settings) {
+    OptionalService payments(ShopSettings settings) {
         return part(Service.PAYMENTS, settings);
     }
 
-    private static Part part(Service service, ShopSettings settings) {
+    private static OptionalService part(Service service, ShopSettings settings) {
         String name = service.name().toLowerCase(Locale.ROOT);
-        return new Part(
+        return new OptionalService(
                 name,
                 Services.class.getPackageName() + "." + name,
                 settings.services().contains(service));

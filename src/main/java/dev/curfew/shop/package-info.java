@@ -1,2 +1,2 @@
-/** The sample checkout service. Delete it to build your own. */
+/** The checkout service: orders, which calls payments. */
 package dev.curfew.shop;

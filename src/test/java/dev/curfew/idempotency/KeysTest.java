@@ -8,13 +8,17 @@ import dev.curfew.probe.RuntimeTest;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Tokens;
 import io.quarkus.test.junit.QuarkusTest;
+import io.quarkus.test.junit.TestProfile;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
+@TestProfile(Rig.Profile.class)
 class KeysTest extends RuntimeTest {
     private static Answer once(String key, Object body) {
         return CALLER.post("/probe/once", body).key(key).send();
@@ -61,6 +65,49 @@ class KeysTest extends RuntimeTest {
         once("free", Map.of("id", "undone", "refuse", "400")).expect(400, "refused");
         assertThat(Rig.hasRow("undone")).isFalse();
         once("free", Map.of("id", "undone")).expect(201);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {408, 425, 429, 503})
+    void anAnswerThatSaysToTryAgainIsNotStoredAndUndoesItsWrites(int status) {
+        String id = "again-" + status;
+        once(id, Map.of("id", id, "refuse", "" + status)).expect(status);
+        assertThat(once(id, Map.of("id", id, "answer", "" + status))
+                        .expect(status)
+                        .text("id"))
+                .isEqualTo(id);
+        once(id, Map.of("id", id)).expect(201);
+    }
+
+    @Test
+    void anEffectsRefusalMayNameAPriceAndIsStoredOnlyIfItIsFinal() {
+        assertThat(CALLER.request("POST", "/edge/refusing?id=later")
+                        .send()
+                        .expect(429, "slow-down")
+                        .text("detail"))
+                .isEqualTo("Später.");
+        assertThat(Rig.hasRow("later")).isFalse();
+        assertThat(CALLER.request("POST", "/edge/refusing?id=later&forGood=true")
+                        .send()
+                        .expect(422, "too-cheap")
+                        .text("detail"))
+                .contains("$10");
+    }
+
+    @Test
+    void aMemberThatIsNeverWrittenIsPartOfTheRequest() {
+        CALLER.post("/edge/login", Map.of("name", "a", "password", "1"))
+                .key("login")
+                .send()
+                .expect(200);
+        CALLER.post("/edge/login", Map.of("name", "a", "password", "1"))
+                .key("login")
+                .send()
+                .expect(200);
+        CALLER.post("/edge/login", Map.of("name", "a", "password", "2"))
+                .key("login")
+                .send()
+                .expect(422, "idempotency-key-reused");
     }
 
     @Test

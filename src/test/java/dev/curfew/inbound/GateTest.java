@@ -12,6 +12,7 @@ import dev.curfew.testing.Http;
 import dev.curfew.testing.Tokens;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
+import io.quarkus.test.junit.TestProfile;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.Http2Settings;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
+@TestProfile(Rig.Profile.class)
 class GateTest extends RuntimeTest {
     @Inject
     Vertx vertx;
@@ -154,6 +156,17 @@ class GateTest extends RuntimeTest {
                 .compose(request ->
                         request.putHeader("X-Request-Timeout-Ms", "600").send().compose(HttpClientResponse::body));
         eventually().until(body::failed);
+        client.close();
+    }
+
+    @Test
+    void anErrorToHeadOverHttp2HasNoBody() {
+        HttpClient client = vertx.createHttpClient(
+                new HttpClientOptions().setProtocolVersion(HttpVersion.HTTP_2).setHttp2ClearTextUpgrade(false));
+        var body = client.request(HttpMethod.HEAD, CALLER.port(), "127.0.0.1", "/probe/nap")
+                .compose(request -> request.send().compose(HttpClientResponse::body));
+        assertThat(body.toCompletionStage().toCompletableFuture().join().length())
+                .isZero();
         client.close();
     }
 

@@ -8,23 +8,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.probe.Rig;
 import dev.curfew.probe.RuntimeTest;
-import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.HttpProxy.Exchange;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
+import io.quarkus.test.junit.TestProfile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
+@TestProfile(Rig.Profile.class)
 class DownstreamTest extends RuntimeTest {
     private static void ok(Exchange request) {
         request.answer(200, "{}");
@@ -74,16 +78,17 @@ class DownstreamTest extends RuntimeTest {
 
     @ParameterizedTest
     @CsvSource({
-        "peer?method=POST, 500, 1, 503, unknown",
-        "peer?method=PUT, 500, 3, 503, unknown",
-        "peer?method=GET, 429, 3, 503, not-applied",
-        "peer?method=GET, 401, 1, 502, not-applied",
-        "peer?method=GET, 409, 1, 502, not-applied",
-        "once?method=GET, 503, 1, 503, not-applied"
+        "peer?method=POST, 500, 1, 503",
+        "peer?method=PATCH, 500, 1, 503",
+        "peer?method=PUT, 500, 3, 503",
+        "peer?method=GET, 429, 3, 503",
+        "peer?method=GET, 401, 1, 502",
+        "peer?method=GET, 409, 1, 502",
+        "once?method=GET, 503, 1, 503"
     })
-    void onlyWhatIsSafeAndWorthItIsRetried(String how, int peerStatus, int attempts, int status, String outcome) {
+    void onlyWhatIsSafeAndWorthItIsRetried(String how, int peerStatus, int attempts, int status) {
         PEER.rule(request -> request.answer(peerStatus, "{}"));
-        assertThat(call(how).send().expect(status).text("outcome")).isEqualTo(outcome);
+        assertThat(call(how).send().expect(status).text("outcome")).isEqualTo("unknown");
         assertThat(PEER.seen()).hasSize(attempts);
     }
 
@@ -109,8 +114,7 @@ class DownstreamTest extends RuntimeTest {
                         .text("stage"))
                 .isEqualTo("downstream");
         PEER.rule(DownstreamTest::ok);
-        assertThat(call("peer?method=POST").timeoutMs(150).send().expect(504).text("outcome"))
-                .isEqualTo("not-applied");
+        call("peer?method=POST").timeoutMs(150).send().expect(504);
         assertThat(PEER.seen()).isEmpty();
     }
 
@@ -155,9 +159,87 @@ class DownstreamTest extends RuntimeTest {
     }
 
     @Test
-    void aRefusedConnectionHasAppliedNothing() {
-        Answer answer = call("raw?method=POST").send().expect(503, "downstream-unavailable");
-        assertThat(answer.text("outcome")).isEqualTo("not-applied");
+    void aRefusedConnectionIsA503() {
+        call("raw?method=POST").send().expect(503, "downstream-unavailable");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100, 102, 103, 104, 199})
+    void anInterimAnswerIsSkipped(int status) throws IOException {
+        try (var server = new ServerSocket(Rig.RAW_PEER_PORT, 1, InetAddress.getLoopbackAddress())) {
+            var answer = CALLER.get("/edge/reply?name=raw").sendAsync();
+            try (Socket peer = server.accept()) {
+                assertThat(peer.getInputStream().read(new byte[4096])).isPositive();
+                peer.getOutputStream()
+                        .write(("HTTP/1.1 " + status + " Soon\r\n\r\n")
+                                .repeat(2)
+                                .getBytes(UTF_8));
+                peer.getOutputStream()
+                        .write("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 4\r\n\r\nmine".getBytes(UTF_8));
+                assertThat(answer.join().expect(200).body()).isEqualTo("mine");
+            }
+        }
+    }
+
+    @Test
+    void aGzippedAnswerIsUnpacked() throws IOException {
+        try (var server = new ServerSocket(Rig.RAW_PEER_PORT, 1, InetAddress.getLoopbackAddress())) {
+            var answer = CALLER.get("/edge/reply?name=raw").sendAsync();
+            try (Socket peer = server.accept()) {
+                var request = new byte[4096];
+                assertThat(new String(request, 0, peer.getInputStream().read(request), UTF_8))
+                        .containsIgnoringCase("gzip");
+                peer.getOutputStream()
+                        .write("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Encoding: gzip\r\n\r\n"
+                                .getBytes(UTF_8));
+                try (var packed = new GZIPOutputStream(peer.getOutputStream())) {
+                    packed.write("packed".getBytes(UTF_8));
+                }
+            }
+            assertThat(answer.join().expect(200).body()).isEqualTo("packed");
+        }
+    }
+
+    @Test
+    void aCallHasItsOwnHeadersAndAnAgent() {
+        PEER.rule(DownstreamTest::ok);
+        call("shop_payments?method=DELETE&header=mine").send().expect(200);
+        call("peer?header=a%0D%0AX-Other:%20b").send().expect(400, "invalid-request");
+        assertThat(PEER.seen())
+                .singleElement()
+                .satisfies(sent -> assertThat(List.of(sent.method(), sent.header("X-Own"), sent.header("User-Agent")))
+                        .containsExactly("DELETE", "mine", "Curfew"));
+    }
+
+    @Test
+    void aPlain409ToOurOwnRepeatIsRetried() {
+        PEER.script(Exchange::drop, request -> request.answer(409, "{}"), DownstreamTest::ok);
+        call("peer?method=POST&key=k").send().expect(200);
+    }
+
+    @Test
+    void aHedgeOvertakesASlowAttemptWhichIsThenAborted() {
+        PEER.script(held -> {}, DownstreamTest::ok);
+        call("hedged?method=POST&key=k").send().expect(200);
+        eventually().until(() -> PEER.seen().get(0).hungUp());
+        assertThat(PEER.seen())
+                .extracting(sent -> sent.header("Idempotency-Key"))
+                .containsOnly("k");
+
+        PEER.rule(request -> request.after(400, DownstreamTest::ok));
+        call("hedged?method=POST").send().expect(200);
+        assertThat(PEER.seen()).as("what is not safe to repeat").hasSize(1);
+    }
+
+    @Test
+    void timeoutsUnderATightLimitOpenTheBreaker() {
+        PEER.rule(held -> {});
+        eventually()
+                .until(() -> Stream.generate(CALLER.get("/edge/tuned")::sendAsync).limit(16).toList().stream()
+                        .map(CompletableFuture::join)
+                        .toList()
+                        .stream()
+                        .anyMatch(answer -> answer.status() == 503));
     }
 
     @Test

@@ -6,18 +6,23 @@ import static dev.curfew.probe.Rig.NETWORK;
 import static dev.curfew.probe.Rig.POOL;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.curfew.probe.ProbeResource;
 import dev.curfew.probe.Rig;
 import dev.curfew.probe.RuntimeTest;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.TcpProxy;
+import dev.curfew.testing.Unchecked;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
+import io.quarkus.test.junit.TestProfile;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Inject;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -31,8 +36,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
+@TestProfile(Rig.Profile.class)
 class DatabaseTest extends RuntimeTest {
-    private static final String FOR_EVER = "/probe/sleep?seconds=" + ProbeResource.FOR_EVER;
+    private static final String FOR_EVER = "/probe/hog";
 
     @Inject
     Database db;
@@ -86,9 +92,11 @@ class DatabaseTest extends RuntimeTest {
     }
 
     @Test
-    void nothingRunsWithoutADeadline() {
-        assertThatThrownBy(() -> db.execute("SELECT 1", Tuple.tuple()).await().indefinitely())
-                .hasMessageContaining("no deadline");
+    void outsideARequestEachStatementHasTheDefaultLimit() {
+        assertThat(db.one("SHOW statement_timeout", Tuple.tuple(), row -> row.getString(0))
+                        .await()
+                        .indefinitely())
+                .isEqualTo("100s");
     }
 
     @Test
@@ -173,12 +181,12 @@ class DatabaseTest extends RuntimeTest {
     @Test
     void aWaiterThatLeavesOrExpiresNeverRuns() {
         List<Wire> hogs = occupy(POOL - 1);
-        try (Wire last = CALLER.get("/probe/nap?seconds=90").open()) {
+        try (Wire last = CALLER.get("/probe/blocking").open()) {
             eventually().until(() -> Rig.sleeping() == POOL);
             long gone = requests("status", "499");
             try (Wire waiter = post("insert?id=left").open()) {
                 Answer late = post("insert?id=expired").timeoutMs(1000).send().expect(504, "deadline-exceeded");
-                assertThat(late.text("stage") + " " + late.text("outcome")).isEqualTo("queue not-applied");
+                assertThat(late.text("stage") + " " + late.text("outcome")).isEqualTo("queue unknown");
             }
             eventually().until(() -> requests("status", "499") > gone);
         }
@@ -232,6 +240,59 @@ class DatabaseTest extends RuntimeTest {
         post("transaction?id=swallowed&then=swallow").send().expect(500, "internal-error");
         assertThat(DB.column("SELECT id FROM probes WHERE id ~ 'whole|refused|swallowed' ORDER BY id"))
                 .containsExactly("whole", "whole-too");
+    }
+
+    @Test
+    void cancellingOneStatementStopsItAndFailsItsTransaction() {
+        var answer = post("transaction?id=skipped&then=skip").sendAsync();
+        eventually().until(answer::isDone);
+        answer.join().expect(500, "internal-error");
+        assertThat(DB.number("SELECT count(*) FROM probes WHERE id LIKE 'skipped%'"))
+                .isZero();
+    }
+
+    @Test
+    void aClosingTransactionSendsNothingMoreAndWaitsForItsCancel() {
+        List<Wire> hogs = occupy(POOL - 1);
+        var longOnes = new AtomicInteger();
+        NETWORK.rule((link, toServer, chunk) -> {
+            longOnes.addAndGet(toServer && chunk.contains("@V\200") ? 1 : 0);
+            LockSupport.parkNanos(TcpProxy.isCancel(chunk) ? 300_000_000 : 0);
+        });
+        for (int pauseMs = 150; pauseMs <= 450; pauseMs += 100) {
+            try (Wire caller = post("transaction?id=two&then=two").open()) {
+                LockSupport.parkNanos(pauseMs * 1_000_000L);
+            }
+            CALLER.get("/probe/nap?seconds=0.4").send().expect(200);
+        }
+        assertThat(longOnes).hasValue(0);
+        hogs.forEach(Wire::close);
+    }
+
+    @Test
+    void cancelsThatDoNotHelpBackOffAndAreCounted() {
+        try (var elsewhere = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            var cancels = new AtomicInteger();
+            CompletableFuture.runAsync(
+                    () -> Unchecked.run(() -> {
+                        while (!elsewhere.isClosed()) {
+                            try (Socket cancel = elsewhere.accept()) {
+                                cancels.addAndGet(cancel.getInputStream().readNBytes(16).length / 16);
+                            }
+                        }
+                    }),
+                    task -> new Thread(task).start());
+            double unconfirmed = count("curfew.db.cancels.unconfirmed");
+            Wire caller = occupy(1).get(0);
+            NETWORK.retarget(elsewhere.getLocalPort());
+            caller.close();
+            eventually().until(() -> count("curfew.db.cancels.unconfirmed") > unconfirmed);
+            assertThat(cancels).hasValueBetween(2, 8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            NETWORK.retarget(DB.port());
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.curfew.outbound.Reply;
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Statements;
 import dev.curfew.problem.Problem;
+import io.quarkus.arc.properties.IfBuildProperty;
 import io.quarkus.virtual.threads.VirtualThreads;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Uni;
@@ -33,6 +34,7 @@ import org.jboss.resteasy.reactive.RestQuery;
 
 /** Endpoints as a user of the runtime would write them. */
 @Path("/probe")
+@IfBuildProperty(name = "probe", stringValue = "on")
 public class ProbeResource {
     /** Far longer than any test waits. */
     public static final double FOR_EVER = 90;
@@ -71,6 +73,13 @@ public class ProbeResource {
         return sleep(db, seconds);
     }
 
+    /** None of its statements ever ends, so none is an outlier that must make room for others. */
+    @GET
+    @Path("hog")
+    public Uni<Integer> hog() {
+        return sleep(db, FOR_EVER);
+    }
+
     @GET
     @Path("nap")
     public Uni<Integer> nap(@RestQuery double seconds) {
@@ -107,6 +116,25 @@ public class ProbeResource {
             case "sleep" -> sleep(tx, FOR_EVER);
             case "idle" -> Uni.createFrom().nothing();
             case "refuse" -> Uni.createFrom().failure(Problem.notFound("No."));
+            case "skip" ->
+                tx.execute("INSERT INTO probes SELECT $1 FROM pg_sleep(90)", Tuple.of(id + "-slow"))
+                        .ifNoItem()
+                        .after(Duration.ofMillis(200))
+                        .recoverWithItem(0);
+            case "two" ->
+                Uni.combine()
+                        .all()
+                        .unis(
+                                sleep(tx, 0.2),
+                                sleep(tx, FOR_EVER),
+                                Uni.createFrom()
+                                        .voidItem()
+                                        .onItem()
+                                        .delayIt()
+                                        .by(Duration.ofMillis(100))
+                                        .onItem()
+                                        .failWith(() -> Problem.notFound("No.")))
+                        .with(List::size);
             case "swallow" -> tx.execute(INSERT, Tuple.of(id)).onFailure().recoverWithItem(0);
             default -> tx.execute(INSERT, Tuple.of(id + then));
         }));
@@ -201,8 +229,10 @@ public class ProbeResource {
             @RestQuery String method,
             @RestQuery String key,
             @RestQuery Long withinMs,
+            @RestQuery String header,
             @RestQuery int bytes) {
         Call call = Call.of(HttpMethod.valueOf(method == null ? "GET" : method), "/things/{}", "a/b c");
+        call = header == null ? call : call.header("X-Own", header);
         call = key == null ? call : call.key(key);
         call = withinMs == null ? call : call.within(Duration.ofMillis(withinMs));
         call = bytes == 0 ? call : call.body("x".repeat(bytes));
@@ -217,6 +247,9 @@ public class ProbeResource {
                 tx -> tx.execute(INSERT, Tuple.of(body.get("id"))).map(inserted -> {
                     if (body.containsKey("refuse")) {
                         throw new Problem(Integer.parseInt(body.get("refuse")), "refused", "No.");
+                    }
+                    if (body.containsKey("answer")) {
+                        return Answer.of(Integer.parseInt(body.get("answer")), body);
                     }
                     return Answer.created(body, "/probe/" + body.get("id"));
                 }));

@@ -8,6 +8,7 @@ import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Tokens;
 import io.quarkus.test.common.QuarkusTestResourceLifecycleManager;
+import io.quarkus.test.junit.QuarkusTestProfile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,19 @@ public final class Rig {
 
     private Rig() {}
 
+    /** Only a test with this profile gets the probe's endpoints and these settings. */
+    public static final class Profile implements QuarkusTestProfile {
+        @Override
+        public Map<String, String> getConfigOverrides() {
+            return Map.of("probe", "on", "quarkus.http.cors.enabled", "true");
+        }
+
+        @Override
+        public List<TestResourceEntry> testResources() {
+            return List.of(new TestResourceEntry(Lifecycle.class));
+        }
+    }
+
     /** Apart from the fields above, because Quarkus loads it in more class loaders than it runs it in. */
     public static final class Lifecycle implements QuarkusTestResourceLifecycleManager {
         @Override
@@ -45,13 +59,19 @@ public final class Rig {
                     "curfew.deadline.p99", "40s",
                     "curfew.db.max-statement-time", "100s",
                     "curfew.operations.limited.p99", "200ms"));
-            for (String name : List.of("peer", "narrow", "once", "fragile", "raw", "hasty")) {
+            for (String name :
+                    List.of("peer", "narrow", "once", "fragile", "raw", "hasty", "hedged", "tuned", "shop_payments")) {
                 settings.put("curfew.downstream." + name + ".url", PEER.url());
                 settings.put("curfew.downstream." + name + ".attempt-timeout", "100s");
                 settings.put("curfew.downstream." + name + ".connect-timeout", "100s");
             }
             settings.putAll(Map.of(
                     "curfew.downstream.narrow.max-connections", "1",
+                    "curfew.downstream.hedged.hedge-after", "100ms",
+                    "curfew.operations.limited-call.p99", "77ms",
+                    "curfew.operations.brief-statements.max-statement-time", "300ms",
+                    "quarkus.http.cors.origins", "https://app.example"));
+            settings.putAll(Map.of(
                     "curfew.downstream.once.max-attempts", "1",
                     "curfew.downstream.fragile.max-attempts", "1",
                     "curfew.downstream.hasty.attempt-timeout", "400ms",

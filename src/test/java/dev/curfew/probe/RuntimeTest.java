@@ -5,12 +5,10 @@ import static dev.curfew.testing.Patience.eventually;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.quarkus.test.common.QuarkusTestResource;
 import jakarta.inject.Inject;
 import org.junit.jupiter.api.AfterEach;
 
 /** A test of the runtime through {@link ProbeResource}. Each must leave every connection idle and back in the pool. */
-@QuarkusTestResource(Rig.Lifecycle.class)
 public abstract class RuntimeTest {
     @Inject
     protected MeterRegistry metrics;

@@ -36,7 +36,7 @@ class BadInputIT extends SharedShop {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            /orders              | qty         | 0; -1; 10001; 1.5; 1.0; 1e2; 4294967297; "1"; true; null; [1]; {}
+            /orders              | qty         | 0; -1; 10001; 1.5; 1.0000000000000000001; 1e5; 1e999999999; 1e-999999999; 4294967297; 4294967297.0; "1"; true; null; [1]; {}
             /orders              | itemId      | ""; 1; false; null; ["a"]; "a\\u0000"; "\\ud800"; "a\\udc00b"; "LONG"
             /items/x             | priceCents  | 0; 100000000001; 18446744073709551617; 1e999; 0.5; ""; null
             /items/x             | stock       | -1; 1000000001; 1.5; "1"; ""
@@ -78,6 +78,19 @@ class BadInputIT extends SharedShop {
             assertInvalid(send.apply("{" + others.replaceFirst(",", "") + "}"), member);
         }
         assertThat(sale.books()).isEqualTo(Sale.UNTOUCHED);
+    }
+
+    @Test
+    void aWholeNumberMayHaveAFractionOrAnExponent() {
+        Answer first = sale.order().send().expect(201);
+        for (String qty : List.of("2.0", "0.2e1", "20E-1")) {
+            assertReplays(
+                    first,
+                    sale.customer
+                            .post("/orders", "{\"itemId\": \"" + sale.item + "\", \"qty\": " + qty + "}")
+                            .key(sale.key)
+                            .send());
+        }
     }
 
     @Test
@@ -167,7 +180,17 @@ class BadInputIT extends SharedShop {
     @Test
     void theFrameworksOwnErrorsAreProblemsToo() {
         admin.get("/nowhere").send().expect(404, "not-found");
-        admin.request("DELETE", path).send().expect(405, "method-not-allowed");
+        assertThat(admin.request("DELETE", path)
+                        .send()
+                        .expect(405, "method-not-allowed")
+                        .header("Allow"))
+                .isEqualTo("GET, HEAD, OPTIONS, PUT");
+        assertThat(admin.put(path, ITEM)
+                        .header("Content-Encoding", "gzip")
+                        .send()
+                        .expect(415, "unsupported-media-type")
+                        .text("detail"))
+                .contains("gzip");
         admin.get(path).header("Accept", "text/csv").send().expect(406, "not-acceptable");
         admin.request("PUT", path)
                 .body("text/plain", ITEM.getBytes(UTF_8))

@@ -18,8 +18,11 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.KeyStore;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ManagedPostgresIT {
     private static final String STORE_PASSWORD = "throwaway";
@@ -56,23 +59,50 @@ class ManagedPostgresIT {
         }
     }
 
-    @Test
-    void behindPgBouncerInSessionModeWorkStillStops() {
+    @ParameterizedTest
+    @ValueSource(strings = {"session", "transaction"})
+    void behindPgBouncerWorkStillStops(String mode) {
         TestDatabase database = Postgres.sharedDatabase();
         int port = Scratch.port();
-        try (var pooler = pgBouncer(database, port, "session");
+        try (var pooler = pgBouncer(database, port, mode);
                 var service = Shop.patient(Service.on(database.through(port))).start()) {
             assertOrdersAndStopsWork(service, database);
         }
     }
 
     @Test
-    void behindPgBouncerInTransactionModeTheStartStopsAndSaysWhy() {
-        TestDatabase database = Postgres.sharedDatabase();
-        int port = Scratch.port();
-        try (var pooler = pgBouncer(database, port, "transaction")) {
-            assertThat(Service.on(database.through(port)).failedStart()).contains("transaction mode");
+    void aUrlAsAConsolePrintsItWorksWithTlsAndItsPasswordIsNeverLogged() throws Exception {
+        Path tls = certificateForLocalhost();
+        try (var server = Postgres.embedded(
+                "fsync=off", "ssl=on", "ssl_cert_file=" + tls.resolve("cert"), "ssl_key_file=" + tls.resolve("key"))) {
+            server.superuser().execute("CREATE ROLE app LOGIN PASSWORD 'hunter+2'");
+            server.superuser().execute("CREATE DATABASE shop OWNER app");
+            String address = "localhost:" + server.port() + "/shop";
+            for (String url : List.of(
+                    "postgresql://app:hunter+2@" + address + "?ssl=true",
+                    "jdbc:postgresql://" + address + "?user=app&password=hunter%2B2&sslrootcert="
+                            + tls.resolve("cert"))) {
+                try (var service = onUrl(server, url).start()) {
+                    assertThat(
+                                    server.superuser()
+                                            .column(
+                                                    "SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE usename = 'app'"))
+                            .containsExactly("true");
+                    assertThat(service.log()).doesNotContain("hunter");
+                }
+            }
+            assertThat(onUrl(server, "postgresql://app:hunter/2@" + address).failedStart())
+                    .contains("quarkus.datasource.reactive.url")
+                    .doesNotContain("hunter");
         }
+    }
+
+    private static Service onUrl(Postgres server, String url) {
+        return Service.on(server.superuser())
+                .unset("quarkus.datasource.username")
+                .unset("quarkus.datasource.password")
+                .unset("quarkus.datasource.reactive.url")
+                .env(Map.of("QUARKUS_DATASOURCE_REACTIVE_URL", url));
     }
 
     @Test

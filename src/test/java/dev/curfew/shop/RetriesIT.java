@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -61,6 +62,33 @@ class RetriesIT extends SharedShop {
                 .extracting(call -> call.header("Idempotency-Key"))
                 .containsExactly(answer.text("orderId"));
         assertThat(sale.books()).isEqualTo(Sale.RESERVED);
+    }
+
+    @Test
+    void theChargeOfAnotherOrderPaysForNothing() {
+        network.rule(
+                call -> call.answer(201, "{\"reference\": \"" + UUID.randomUUID() + "\", \"status\": \"captured\"}"));
+        sale.order().send().expect(502, "downstream-rejected");
+        assertThat(sale.books()).isEqualTo(Sale.RESERVED);
+    }
+
+    @Test
+    void whileTheBreakerIsOpenANewOrderTakesNoStockAndAReplayWorks() {
+        Answer paid = sale.order().send().expect(201);
+        network.rule(refuse(500));
+        eventually()
+                .until(() -> sale.customer
+                                        .get(paid.header("Location") + "?expand=payment")
+                                        .send()
+                                        .status()
+                                == 200
+                        && breakerState() > 0);
+        eventually()
+                .during(Duration.ofMillis(1500))
+                .until(() ->
+                        sale.order(1, Shop.unique("key")).send().text("code").equals("downstream-unavailable"));
+        assertReplays(paid, sale.order().send());
+        assertThat(sale.books()).isEqualTo(Sale.PAID_ONCE);
     }
 
     @Test

@@ -1,8 +1,16 @@
-package dev.curfew.inbound;
+package dev.curfew.policy.errors;
 
+import dev.curfew.deadline.Headers;
+import dev.curfew.problem.Problem;
+import io.quarkus.security.Authenticated;
 import io.quarkus.smallrye.openapi.OpenApiFilter;
+import jakarta.annotation.security.PermitAll;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.eclipse.microprofile.openapi.OASFactory;
 import org.eclipse.microprofile.openapi.OASFilter;
 import org.eclipse.microprofile.openapi.models.OpenAPI;
@@ -11,6 +19,10 @@ import org.eclipse.microprofile.openapi.models.media.Schema;
 import org.eclipse.microprofile.openapi.models.media.Schema.SchemaType;
 import org.eclipse.microprofile.openapi.models.parameters.Parameter;
 import org.eclipse.microprofile.openapi.models.responses.APIResponse;
+import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.AnnotationTarget;
+import org.jboss.jandex.IndexView;
+import org.jboss.jandex.MethodInfo;
 
 /** Adds to the OpenAPI document what the runtime gives every operation: its headers, its token and its problems. */
 @OpenApiFilter(stages = OpenApiFilter.RunStage.BUILD)
@@ -23,22 +35,51 @@ public final class ApiDescription implements OASFilter {
             "413", "`body-too-large`",
             "500", "`internal-error`",
             "502", "`downstream-rejected`",
-            "503", "`overloaded`, `database-unavailable`, `downstream-unavailable`, `keys-unavailable`",
+            "503",
+                    "`overloaded`, `shutting-down`, `database-conflict`, `database-unavailable`, `downstream-unavailable`, `keys-unavailable`",
             "504", "`deadline-exceeded`",
             "4XX", "`method-not-allowed`, `not-acceptable`, `unsupported-media-type`");
 
+    /** The endpoints that need no token, as in "GET /items/{}/". */
+    private final Set<String> open = new HashSet<>();
+
+    public ApiDescription(IndexView index) {
+        for (AnnotationInstance permit : index.getAnnotations(PermitAll.class)) {
+            boolean onClass = permit.target().kind() == AnnotationTarget.Kind.CLASS;
+            for (MethodInfo method : onClass
+                    ? permit.target().asClass().methods()
+                    : List.of(permit.target().asMethod())) {
+                if (!method.hasDeclaredAnnotation(RolesAllowed.class)
+                        && !method.hasDeclaredAnnotation(Authenticated.class)) {
+                    String path = plain(pathOf(method.declaringClass()) + "/" + pathOf(method));
+                    method.declaredAnnotations()
+                            .forEach(verb -> open.add(verb.name().withoutPackagePrefix() + " " + path));
+                }
+            }
+        }
+    }
+
+    private static String pathOf(AnnotationTarget target) {
+        AnnotationInstance path = target.declaredAnnotation(Path.class);
+        return path == null ? "" : path.value().asString();
+    }
+
+    private static String plain(String template) {
+        return ("/" + template.replaceAll("\\{(?:[^{}]|\\{[^{}]*})*}", "{}") + "/").replaceAll("/+", "/");
+    }
+
     @Override
     public Operation filterOperation(Operation operation) {
-        operation.addParameter(header(TimeoutHeader.NAME, SchemaType.NUMBER, "How long the caller will wait."));
-        operation.addParameter(header("X-Request-Id", SchemaType.STRING, "Returned, logged and passed on."));
-        operation.setSecurity(List.of(OASFactory.createSecurityRequirement().addScheme("SecurityScheme")));
+        operation.addParameter(header(Headers.TIMEOUT, SchemaType.NUMBER, "How long the caller will wait."));
+        operation.addParameter(header(Headers.REQUEST_ID, SchemaType.STRING, "Returned, logged and passed on."));
+
         var responses = operation.getResponses();
         PROBLEMS.keySet().stream()
                 .sorted()
                 .forEach(status -> responses.addAPIResponse(
                         status, OASFactory.createAPIResponse().description(PROBLEMS.get(status))));
         for (Parameter parameter : operation.getParameters()) {
-            if ("Idempotency-Key".equals(parameter.getName())) {
+            if (Headers.KEY.equals(parameter.getName())) {
                 parameter.required(true).description("1 to 255 printable ASCII characters. A retry repeats it.");
                 APIResponse own = responses.getAPIResponse("422");
                 String codes = "`idempotency-key-reused`" + (own == null ? "" : ", " + own.getDescription());
@@ -49,7 +90,7 @@ public final class ApiDescription implements OASFilter {
             if (status.compareTo("400") >= 0) {
                 response.content(OASFactory.createContent()
                         .addMediaType(
-                                "application/problem+json",
+                                Problem.MEDIA_TYPE,
                                 OASFactory.createMediaType()
                                         .schema(OASFactory.createSchema().ref("Problem"))));
             }
@@ -59,6 +100,14 @@ public final class ApiDescription implements OASFilter {
 
     @Override
     public void filterOpenAPI(OpenAPI document) {
+        document.getPaths()
+                .getPathItems()
+                .forEach((path, item) -> item.getOperations()
+                        .forEach((method, operation) -> operation.setSecurity(
+                                open.contains(method + " " + plain(path))
+                                        ? null
+                                        : List.of(OASFactory.createSecurityRequirement()
+                                                .addScheme("SecurityScheme")))));
         document.getComponents()
                 .addSchema(
                         "Problem",

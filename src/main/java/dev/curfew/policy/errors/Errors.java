@@ -1,8 +1,11 @@
-package dev.curfew.inbound;
+package dev.curfew.policy.errors;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import dev.curfew.inbound.Endpoints;
+import dev.curfew.inbound.Gate;
+import dev.curfew.policy.input.StrictJson;
 import dev.curfew.problem.Problem;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.quarkus.hibernate.validator.runtime.jaxrs.ResteasyReactiveViolationException;
@@ -10,33 +13,50 @@ import io.quarkus.security.AuthenticationFailedException;
 import io.quarkus.security.ForbiddenException;
 import io.quarkus.security.UnauthorizedException;
 import io.smallrye.mutiny.CompositeException;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
 import jakarta.validation.ConstraintViolation;
 import jakarta.validation.ElementKind;
 import jakarta.validation.Path;
 import jakarta.validation.ValidationException;
+import jakarta.ws.rs.NotAllowedException;
 import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.WebApplicationException;
-import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.Response;
 import java.io.CharConversionException;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
+import org.jboss.resteasy.reactive.common.util.MediaTypeHelper;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.jspecify.annotations.Nullable;
 
 /** Turns every failure, the framework's own included, into a problem. */
-class Errors {
-    static final Problem NOT_FOUND = Problem.notFound("There is no such endpoint.");
-    static final Problem UNAUTHENTICATED = new Problem(401, "unauthenticated", "A bearer token is required.");
+public class Errors {
+    private static final Problem NOT_FOUND = Problem.notFound("There is no such endpoint.");
+    private static final Problem UNAUTHENTICATED = new Problem(401, "unauthenticated", "A bearer token is required.");
     private static final Problem INTERNAL = new Problem(500, "internal-error", "The request failed.");
 
+    private final Gate gate;
     private final Endpoints endpoints;
 
-    Errors(Endpoints endpoints) {
+    Errors(Gate gate, Endpoints endpoints) {
+        this.gate = gate;
         this.endpoints = endpoints;
+    }
+
+    /** For a failure outside JAX-RS: of authentication, or of a request that the router itself finds malformed. */
+    void install(@Observes Router router) {
+        router.route().order(-1000).failureHandler(routing -> {
+            Throwable failure = routing.failure();
+            Problem problem =
+                    failure == null || routing.statusCode() < 500 ? ofStatus(routing.statusCode()) : explain(failure);
+            gate.refuse(routing, problem == null ? INTERNAL : problem, problem == null ? failure : null);
+        });
     }
 
     /** Quarkus has mappers of its own for all but the first of these, which would win unless named here. */
@@ -51,37 +71,31 @@ class Errors {
         MismatchedInputException.class,
         InvalidDefinitionException.class
     })
-    Response onResourceFailure(Throwable failure, ResourceInfo resource, RoutingContext routing) {
-        Exchange exchange = Exchange.ofThisRequest();
+    public Response onResourceFailure(Throwable failure, RoutingContext routing) {
         Problem problem = explain(failure);
-        if (failure instanceof IllegalArgumentException && RequestCheck.hasMalformedAccept(routing.request())) {
+        if (failure instanceof IllegalArgumentException && hasMalformedAccept(routing.request())) {
             problem = Problem.invalid("The Accept header is malformed.");
-        }
-        if (exchange == null) {
-            return Response.status(problem == null ? 500 : problem.status()).build();
-        }
-        if (resource.getResourceMethod() != null) {
-            // The check of roles comes before any filter has seen which endpoint this is.
-            Endpoint endpoint = endpoints.of(resource.getResourceMethod());
-            if (!endpoint.isOn()) {
-                problem = NOT_FOUND;
-            } else if (failure instanceof SecurityException) {
-                exchange.routeTo(endpoint);
-            }
         }
         if (failure instanceof WebApplicationException own
                 && !routing.response().headWritten()) {
+            if (own instanceof NotAllowedException) {
+                routing.response()
+                        .putHeader(HttpHeaders.ALLOW, String.join(", ", endpoints.methodsAt(routing.normalizedPath())));
+            }
             own.getResponse().getStringHeaders().forEach(routing.response().headers()::set);
         }
-        exchange.refuse(problem == null ? INTERNAL : problem, problem == null ? failure : null);
-        return Response.noContent().build(); // Goes nowhere: the response has ended.
+        gate.refuse(routing, problem == null ? INTERNAL : problem, problem == null ? failure : null);
+        return Response.noContent().build(); // Goes nowhere: the request has been answered.
     }
 
-    static void refuse(Exchange exchange, RoutingContext routing) {
-        Throwable failure = routing.failure();
-        Problem problem =
-                failure == null || routing.statusCode() < 500 ? ofStatus(routing.statusCode()) : explain(failure);
-        exchange.refuse(problem == null ? INTERNAL : problem, problem == null ? failure : null);
+    /** Quarkus parses the header as it pleases, and reports a bad one as a bug. */
+    private static boolean hasMalformedAccept(HttpServerRequest request) {
+        try {
+            request.headers().getAll(HttpHeaders.ACCEPT).forEach(MediaTypeHelper::parseHeader);
+            return false;
+        } catch (RuntimeException malformed) {
+            return true;
+        }
     }
 
     /** Null for a bug. */
@@ -110,9 +124,20 @@ class Errors {
             // JAX-RS says 404 when a parameter does not convert.
             return web instanceof NotFoundException && web.getCause() instanceof IllegalArgumentException
                     ? Problem.invalid("A parameter in the URL is not of the right type.")
-                    : ofStatus(web.getResponse().getStatus());
+                    : withOwnMessage(web, ofStatus(web.getResponse().getStatus()));
         }
         return null;
+    }
+
+    /** What the application says with a 4xx is meant for the caller. The framework's messages are not. */
+    private static Problem withOwnMessage(WebApplicationException web, Problem plain) {
+        StackTraceElement[] origin = web.getStackTrace();
+        boolean own = origin.length > 0
+                && !origin[0].getClassName().matches("(org\\.jboss|io\\.quarkus|dev\\.curfew\\.inbound)\\..*");
+        String message = web.getMessage();
+        return own && plain.status() < 500 && message != null && !message.startsWith("HTTP ")
+                ? new Problem(plain.status(), plain.code(), message)
+                : plain;
     }
 
     private static Problem ofStatus(int status) {
@@ -122,6 +147,7 @@ class Errors {
             case 401 -> UNAUTHENTICATED;
             case 403 -> new Problem(403, "forbidden", "The token lacks the role that this operation needs.");
             case 404 -> NOT_FOUND;
+            case 413 -> new Problem(413, "body-too-large", "The body is over the limit.");
             case 415 -> new Problem(415, "unsupported-media-type", "Send the body as Content-Type: application/json.");
             case 500 -> INTERNAL;
             default -> new Problem(status, phrase.toLowerCase(Locale.ROOT).replace(' ', '-'), phrase + ".");

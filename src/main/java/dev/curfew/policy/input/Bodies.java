@@ -1,19 +1,19 @@
-package dev.curfew.inbound;
+package dev.curfew.policy.input;
 
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.Task;
+import dev.curfew.inbound.SlowCallers;
 import dev.curfew.problem.Problem;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpVersion;
 import jakarta.inject.Singleton;
+import java.util.Locale;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
-/** Reads request bodies within the deadline and the size limit. Quarkus applies neither to a chunked one. */
+/** Reads request bodies within the size limit, which Quarkus does not always apply to a chunked one. */
 @Singleton
 final class Bodies {
     private final long maxBytes;
@@ -24,13 +24,13 @@ final class Bodies {
         tooLarge = new Problem(413, "body-too-large", "The body is over the limit of " + maxBytes + " bytes.");
     }
 
-    /** HTTP/2 need not announce a body, so there every method but GET and HEAD counts as having one. */
-    static boolean isAnnounced(HttpServerRequest request) {
-        return request.headers().contains(HttpHeaders.CONTENT_LENGTH)
-                || request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
-                || (request.version() == HttpVersion.HTTP_2
-                        && !request.method().equals(HttpMethod.GET)
-                        && !request.method().equals(HttpMethod.HEAD));
+    /** Quarkus reads forms and uploads itself, within the limit. */
+    static boolean isOursToRead(HttpServerRequest request) {
+        String type =
+                String.valueOf(request.getHeader(HttpHeaders.CONTENT_TYPE)).toLowerCase(Locale.ROOT);
+        return SlowCallers.announcesBody(request)
+                && !type.startsWith("multipart/")
+                && !type.startsWith("application/x-www-form-urlencoded");
     }
 
     /** The HTTP decoder has already refused a length that is not a number. */
@@ -53,6 +53,7 @@ final class Bodies {
                 }
                 request.handler(chunk -> {
                     if (body.length() + chunk.length() > maxBytes) {
+                        abort();
                         fail(tooLarge);
                     } else {
                         body.appendBuffer(chunk);
@@ -67,7 +68,7 @@ final class Bodies {
 
             @Override
             protected void abort() {
-                // The exchange discards the rest.
+                request.handler(discarded -> {});
             }
         });
     }

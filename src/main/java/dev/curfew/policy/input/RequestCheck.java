@@ -1,8 +1,9 @@
-package dev.curfew.inbound;
+package dev.curfew.policy.input;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.curfew.deadline.Headers;
 import dev.curfew.problem.Problem;
 import dev.curfew.problem.Text;
 import io.netty.buffer.ByteBufUtil;
@@ -19,16 +20,23 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import org.jboss.resteasy.reactive.common.util.MediaTypeHelper;
 
 /** Refuses what the framework would misread in silence. */
 final class RequestCheck {
     private static final List<CharSequence> SINGLE =
-            List.of(HttpHeaders.AUTHORIZATION, HttpHeaders.createOptimized("Idempotency-Key"));
+            List.of(HttpHeaders.AUTHORIZATION, HttpHeaders.createOptimized(Headers.KEY));
 
     private RequestCheck() {}
 
     static void headers(MultiMap headers) {
+        String encoding = headers.get(HttpHeaders.CONTENT_ENCODING);
+        if (encoding != null && !encoding.strip().matches("(?i)identity|utf-?8|")) {
+            String named = encoding.matches("[\\w ,-]{1,40}") ? encoding : "of this kind";
+            throw new Problem(
+                    415,
+                    "unsupported-media-type",
+                    "The Content-Encoding " + named + " is not supported. Send the body as it is.");
+        }
         for (CharSequence name : SINGLE) {
             List<String> values = headers.getAll(name);
             if (values.size() > 1 && values.stream().distinct().count() > 1) {
@@ -63,16 +71,6 @@ final class RequestCheck {
         if ((type == null || type.toLowerCase(Locale.ROOT).contains("json"))
                 && !ByteBufUtil.isText(Unpooled.wrappedBuffer(body), UTF_8)) {
             throw Problem.invalid("The body is not UTF-8.");
-        }
-    }
-
-    /** For after a failure only: Quarkus parses the header as it pleases, and reports a bad one as a bug. */
-    static boolean hasMalformedAccept(HttpServerRequest request) {
-        try {
-            request.headers().getAll(HttpHeaders.ACCEPT).forEach(MediaTypeHelper::parseHeader);
-            return false;
-        } catch (RuntimeException malformed) {
-            return true;
         }
     }
 

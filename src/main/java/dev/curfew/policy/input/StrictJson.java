@@ -1,16 +1,22 @@
-package dev.curfew.inbound;
+package dev.curfew.policy.input;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.InputCoercionException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.deser.std.StdScalarDeserializer;
 import com.fasterxml.jackson.databind.deser.std.StringDeserializer;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
@@ -22,13 +28,14 @@ import dev.curfew.problem.Text;
 import io.quarkus.jackson.ObjectMapperCustomizer;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Makes Jackson coerce nothing and drop nothing, and puts its complaints into words for the caller. */
 @Singleton
-final class StrictJson implements ObjectMapperCustomizer {
+public final class StrictJson implements ObjectMapperCustomizer {
     private static final String NOT_TEXT = "must not contain NUL or a lone surrogate";
     private static final Set<Class<?>> WHOLE = Set.of(int.class, long.class, Integer.class, Long.class);
 
@@ -40,7 +47,15 @@ final class StrictJson implements ObjectMapperCustomizer {
                 .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                 .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
                 .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-                .registerModule(new SimpleModule("text").addDeserializer(String.class, new StorableText()));
+                .registerModule(new SimpleModule("text")
+                        .addDeserializer(String.class, new StorableText())
+                        .setDeserializerModifier(new BeanDeserializerModifier() {
+                            @Override
+                            public JsonDeserializer<?> modifyDeserializer(
+                                    DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> stock) {
+                                return WHOLE.contains(bean.getBeanClass()) ? new WholeNumber(stock) : stock;
+                            }
+                        }));
         for (LogicalType type :
                 List.of(LogicalType.Integer, LogicalType.Float, LogicalType.Boolean, LogicalType.Textual)) {
             for (CoercionInputShape shape : CoercionInputShape.values()) {
@@ -56,7 +71,7 @@ final class StrictJson implements ObjectMapperCustomizer {
     }
 
     /** Jackson's own messages name Java classes and quote the body. */
-    static Problem explain(JacksonException failure) {
+    public static Problem explain(JacksonException failure) {
         String path = failure instanceof JsonMappingException mapping
                 ? mapping.getPath().stream()
                         .map(step ->
@@ -94,6 +109,33 @@ final class StrictJson implements ObjectMapperCustomizer {
             return "a whole number";
         }
         return type == String.class ? "a string" : type.isRecord() ? "a JSON object" : "of another type or form";
+    }
+
+    /** Many encoders write every number with a fraction or an exponent. Its value is what counts. */
+    private static final class WholeNumber extends DelegatingDeserializer {
+        WholeNumber(JsonDeserializer<?> stock) {
+            super(stock);
+        }
+
+        @Override
+        protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> stock) {
+            return new WholeNumber(stock);
+        }
+
+        @Override
+        public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            if (!parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+                return super.deserialize(parser, context);
+            }
+            try {
+                BigDecimal number = parser.getDecimalValue();
+                return handledType() == int.class || handledType() == Integer.class
+                        ? (Object) number.intValueExact()
+                        : (Object) number.longValueExact();
+            } catch (ArithmeticException | NumberFormatException notWhole) {
+                throw MismatchedInputException.from(parser, handledType(), "not whole");
+            }
+        }
     }
 
     private static final class StorableText extends StdScalarDeserializer<String> {

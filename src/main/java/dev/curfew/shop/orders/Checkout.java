@@ -22,8 +22,11 @@ final class Checkout {
     private static final Problem ABANDONED =
             new Problem(410, "order-abandoned", "The order was given up, and nothing was charged.");
 
+    private static final Problem NO_PAYMENTS =
+            Problem.unavailable("downstream-unavailable", "Payments is not available, so no order was placed.");
+
     /** Leaves the key unfinished, with the pending order as its body. */
-    private static final Effect RESERVE = new Effect("""
+    private static final Effect RESERVE = Effect.guarded("""
             WITH item AS (
                 UPDATE items SET stock = stock - $3::integer
                 WHERE id = $2 AND stock >= $3 AND key_is_new RETURNING price_cents
@@ -61,7 +64,11 @@ final class Checkout {
     }
 
     Uni<Answer> place(Key key, String owner, String itemId, int qty) {
-        return keys.once(key, RESERVE, Tuple.of(owner, itemId, qty, key.id())).chain(answer -> {
+        // An order that cannot be charged would hold its stock for nothing.
+        Uni<Answer> reserved = payments.isAvailable()
+                ? keys.once(key, RESERVE, Tuple.of(owner, itemId, qty, key.id()))
+                : keys.find(key).map(stored -> stored.orElseThrow(() -> NO_PAYMENTS));
+        return reserved.chain(answer -> {
             if (answer.isFinished()) {
                 return Uni.createFrom().item(answer);
             }

@@ -6,6 +6,7 @@ import dev.curfew.outbound.Downstream;
 import dev.curfew.outbound.DownstreamSettings;
 import dev.curfew.outbound.Downstreams;
 import dev.curfew.outbound.Reply;
+import dev.curfew.problem.Problem;
 import dev.curfew.shop.ShopSettings;
 import dev.curfew.shop.ShopSettings.Service;
 import dev.curfew.shop.orders.Order.Status;
@@ -45,8 +46,9 @@ final class Payments {
         Call call = Call.post("/charges")
                 .body(new NewCharge(order.id(), account, order.totalCents()))
                 .key(order.id().toString())
-                .expecting(reply ->
-                        reply.status() == 201 || reply.is(402, "insufficient-funds") || reply.is(410, "charge-voided"));
+                .expecting(reply -> isAbout(order.id(), 201, reply)
+                        || reply.is(402, "insufficient-funds")
+                        || reply.is(410, "charge-voided"));
         return payments.send(call).map(reply -> switch (reply.status()) {
             case 201 -> Status.PAID;
             case 402 -> Status.DECLINED;
@@ -57,15 +59,32 @@ final class Payments {
     /** Makes the charge's state final without ever starting one. */
     Uni<Status> voidUnlessCharged(UUID order) {
         Call call = Call.put("/charges/{}/void", order)
-                .expecting(reply -> reply.status() == 200 && ENDS_AS.containsKey(state(reply)));
+                .expecting(reply -> isAbout(order, 200, reply) && ENDS_AS.containsKey(state(reply)));
         return payments.send(call).map(reply -> ENDS_AS.get(state(reply)));
     }
 
     Uni<Optional<JsonNode>> find(UUID order) {
-        Call call =
-                Call.get("/charges/{}", order).expecting(reply -> reply.status() == 200 || reply.is(404, "not-found"));
+        Call call = Call.get("/charges/{}", order)
+                .expecting(reply -> isAbout(order, 200, reply) || reply.is(404, "not-found"));
         return payments.send(call)
                 .map(reply -> reply.status() == 200 ? Optional.of(reply.as(JsonNode.class)) : Optional.empty());
+    }
+
+    boolean isAvailable() {
+        return payments.isAvailable();
+    }
+
+    /** New orders are refused while the breaker is open, so something else must find out that payments is back. */
+    Uni<?> probeIfUnavailable() {
+        return isAvailable()
+                ? Uni.createFrom().voidItem()
+                : find(new UUID(0, 0)).onFailure(Problem.class).recoverWithNull();
+    }
+
+    /** An answer that was meant for another call must never settle this one. */
+    private static boolean isAbout(UUID order, int status, Reply reply) {
+        return reply.status() == status
+                && reply.as(JsonNode.class).path("reference").asText().equals(order.toString());
     }
 
     private static String state(Reply reply) {

@@ -1,7 +1,6 @@
 package dev.curfew.shop.orders;
 
 import dev.curfew.deadline.Jobs;
-import dev.curfew.deadline.Operations;
 import dev.curfew.postgres.Database;
 import dev.curfew.shop.ShopSettings;
 import dev.curfew.shop.ShopSettings.Service;
@@ -27,7 +26,7 @@ final class Settlement {
             UPDATE orders SET waiting_from = now() - $1::bigint * interval '1 ms' + interval '2 s'
             WHERE id = ANY (ARRAY(
                 SELECT id FROM orders WHERE status = 'pending' AND waiting_from < now() - $1 * interval '1 ms'
-                ORDER BY waiting_from LIMIT %d FOR UPDATE SKIP LOCKED))
+                ORDER BY waiting_from LIMIT %s FOR UPDATE SKIP LOCKED))
             RETURNING %s, key_id""".formatted(BATCH, Order.COLUMNS);
 
     private static final String OLDEST =
@@ -50,12 +49,14 @@ final class Settlement {
         this.settings = settings;
     }
 
-    void start(@Observes StartupEvent start, Operations operations, MeterRegistry metrics) {
+    void start(@Observes StartupEvent start, MeterRegistry metrics) {
         // Settings may name these even in a process that does not serve orders.
-        List.of("claim-orders", "settle-order", "watch-orders").forEach(operations::named);
+        List.of("claim-orders", "settle-order", "watch-orders", "probe-payments")
+                .forEach(jobs::declare);
         if (settings.services().contains(Service.ORDERS)) {
             Gauge.builder("curfew.orders.oldest.pending.seconds", () -> oldestSeconds)
                     .register(metrics);
+            jobs.every(Duration.ofMillis(200), "probe-payments", payments::probeIfUnavailable);
             jobs.inBatches(Duration.ofSeconds(1), "claim-orders", this::settleBatch);
             jobs.every(
                     Duration.ofSeconds(2),

@@ -29,11 +29,11 @@ public class AccountResource {
     static final long MAX_CENTS = 1_000_000_000_000_000L;
 
     private static final String FIND = "SELECT id, balance_cents FROM accounts WHERE id = $1 AND (id = $2 OR $3)";
-    private static final Effect DEPOSIT = new Effect("""
+    private static final Effect DEPOSIT = Effect.guarded("""
             WITH deposit AS (
                 INSERT INTO accounts AS account (id, balance_cents) SELECT $1, $2::bigint WHERE key_is_new
                 ON CONFLICT (id) DO UPDATE SET balance_cents = account.balance_cents + $2
-                    WHERE account.balance_cents + $2 <= %d
+                    WHERE account.balance_cents + $2 <= %s
                 RETURNING id AS "accountId", $2 AS "amountCents", balance_cents AS "balanceCents"
             ), answer (status, body, location) AS (
                 SELECT 201, to_json(deposit)::text, NULL FROM deposit

@@ -36,20 +36,20 @@ public class ChargeResource {
             Answer.columns(new Problem(402, "insufficient-funds", "The account cannot cover this amount."));
 
     /** A reference that is taken breaks the primary key, which undoes the debit. */
-    private static final Effect CHARGE = new Effect("""
+    private static final Effect CHARGE = Effect.guarded("""
             WITH debit AS (
                 UPDATE accounts SET balance_cents = balance_cents - $3
                 WHERE id = $2 AND balance_cents >= $3 AND key_is_new RETURNING 1
             ), charge AS (
                 INSERT INTO charges (reference, account_id, amount_cents, status)
-                VALUES ($1, $2, $3, coalesce((SELECT 'captured' FROM debit), 'declined'))
+                SELECT $1, $2, $3, coalesce((SELECT 'captured' FROM debit), 'declined') WHERE key_is_new
                 RETURNING %s
             ), answer (status, body, location) AS (
                 SELECT 201, to_json(charge)::text, NULL FROM charge WHERE status = 'captured'
                 UNION ALL SELECT %s FROM charge WHERE status = 'declined'
             )""".formatted(COLUMNS, DECLINED));
 
-    private static final Effect CHARGE_TAKEN_REFERENCE = new Effect("""
+    private static final Effect CHARGE_TAKEN_REFERENCE = Effect.guarded("""
             WITH charge AS (SELECT %s FROM charges WHERE reference = $1),
             same AS (SELECT * FROM charge WHERE "accountId" = $2 AND "amountCents" = $3),
             answer (status, body, location) AS (

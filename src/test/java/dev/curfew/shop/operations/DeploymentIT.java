@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** The two services, started from exactly the environment that the manifests give them. */
 class DeploymentIT {
     @AutoClose
-    private static final Cluster CLUSTER = new Cluster(Map.of());
+    private static final Cluster CLUSTER = new Cluster(Map.of("CURFEW_DEADLINE_P99", "650ms"));
 
     private final Customer customer = Customer.funded(CLUSTER.orders.http(), CLUSTER.payments.http());
 
@@ -30,6 +30,18 @@ class DeploymentIT {
                 .untilAsserted(() ->
                         assertThat(CLUSTER.ordersDatabase.backends("true")).hasSize(pool));
         assertThat(CLUSTER.orders.log() + CLUSTER.payments.log()).doesNotContain("Unrecognized configuration");
+    }
+
+    @Test
+    void aVariableWinsOverTheFileOfP99s() {
+        assertThat(CLUSTER.orders
+                        .management()
+                        .get("/q/timeouts")
+                        .send()
+                        .json()
+                        .at("/get-item/limitMs")
+                        .asInt())
+                .isEqualTo(1970);
     }
 
     @Test

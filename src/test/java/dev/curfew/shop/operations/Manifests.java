@@ -21,7 +21,10 @@ import java.util.stream.Stream;
 
 /** Reads {@code k8s} without kustomize, so patches are not applied. {@code k8s/validate.sh} covers those. */
 final class Manifests {
-    static final Path MONITORING = Path.of("k8s/components/monitoring");
+    /** Quarkus's tests run in the module's folder, and the others in the project's. */
+    static final Path ROOT = Files.exists(Path.of("k8s")) ? Path.of("") : Path.of("..");
+
+    static final Path MONITORING = ROOT.resolve("k8s/components/monitoring");
 
     private static final KubernetesSerialization KINDS = new KubernetesSerialization();
     // The model keeps unknown fields in a catch-all. Without that, they are errors.
@@ -40,7 +43,7 @@ final class Manifests {
     /** The resources of this kind in the base, every overlay and every component. */
     static <T> List<T> all(Class<T> kind) {
         return Stream.of("base", "overlays/production", "overlays/trial", "components/monitoring", "components/istio")
-                .map(folder -> Path.of("k8s", folder))
+                .map(folder -> ROOT.resolve("k8s").resolve(folder))
                 .flatMap(folder -> kustomization(folder)
                         .path("resources")
                         .valueStream()
@@ -71,7 +74,7 @@ final class Manifests {
 
     /** The data of a ConfigMap as the production overlay generates it. */
     static Map<String, String> configMap(String name) {
-        for (Path folder : List.of(Path.of("k8s/base"), Path.of("k8s/overlays/production"))) {
+        for (Path folder : List.of(ROOT.resolve("k8s/base"), ROOT.resolve("k8s/overlays/production"))) {
             for (JsonNode generator : kustomization(folder).path("configMapGenerator")) {
                 if (generator.path("name").asText().equals(name)) {
                     var data = new HashMap<String, String>();

@@ -34,11 +34,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ManifestsTest {
     private static final Map<String, String> APPLICATION =
-            Manifests.properties(Manifests.read(Path.of("src/main/resources/application.properties")));
+            Manifests.properties(Manifests.read(Manifests.ROOT.resolve("src/main/resources/application.properties")));
 
     @Test
     void aMisspeltFieldIsAnError() {
-        String misspelt = Manifests.read(Path.of("k8s/base/orders.yaml")).replace("livenessProbe", "livelinessProbe");
+        String misspelt = Manifests.read(Manifests.ROOT.resolve("k8s/base/orders.yaml"))
+                .replace("livenessProbe", "livelinessProbe");
         assertThatThrownBy(() -> Manifests.parse(misspelt)).hasMessageContaining("livelinessProbe");
     }
 
@@ -86,7 +87,9 @@ class ManifestsTest {
                     assertThat(Manifests.MONITORING.resolve("alerts-test.yaml"))
                             .content()
                             .contains("alertname: " + alert);
-                    assertThat(Path.of("docs/runbook.md")).content().contains("## " + alert + "\n");
+                    assertThat(Manifests.ROOT.resolve("docs/runbook.md"))
+                            .content()
+                            .contains("## " + alert + "\n");
                 });
     }
 

@@ -4,12 +4,19 @@ import dev.curfew.problem.Problem;
 
 /** How long a piece of work may take, and whether its caller or its operation's limit decided that. */
 public record Budget(long millis, boolean setByCaller) {
-    /** The offer of a caller who names no timeout. */
-    public static final long NO_OFFER = Long.MAX_VALUE;
+    /** A timeout, limit or budget that there is not. */
+    public static final long NONE = Long.MAX_VALUE;
+
+    /** The code of a 504. */
+    public static final String EXCEEDED = "deadline-exceeded";
+
+    /** For work that cannot be done within its budget, as the service is too busy. */
+    public static final Problem OVERLOADED =
+            Problem.unavailable("overloaded", "The service is too busy to finish in time.");
 
     /** What is left of a caller's timeout once the margin is kept back for the answer's way home. */
     public static long offer(long timeoutMs, long marginMs) {
-        return timeoutMs == NO_OFFER ? NO_OFFER : Math.max(timeoutMs, marginMs) - marginMs;
+        return timeoutMs == NONE ? NONE : Math.max(timeoutMs, marginMs) - marginMs;
     }
 
     public static Budget of(long offerMs, long limitMs) {
@@ -22,7 +29,11 @@ public record Budget(long millis, boolean setByCaller) {
 
     /** The 504 for running out of this budget. */
     public Problem exceeded(Stage stage) {
-        return new Problem(504, "deadline-exceeded", "The time budget ran out.")
+        return exceeded(stage, "The time budget ran out.");
+    }
+
+    public Problem exceeded(Stage stage, String detail) {
+        return new Problem(504, EXCEEDED, detail)
                 .with("stage", stage.label())
                 .with("budgetMs", millis)
                 .with("limitedBy", setByCaller ? "caller" : "limit");

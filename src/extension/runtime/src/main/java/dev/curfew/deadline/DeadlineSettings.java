@@ -1,44 +1,44 @@
 package dev.curfew.deadline;
 
+import dev.curfew.settings.Bounds;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithName;
-import jakarta.validation.constraints.DecimalMin;
 import java.time.Duration;
 import java.util.Map;
-import org.hibernate.validator.constraints.time.DurationMax;
-import org.hibernate.validator.constraints.time.DurationMin;
+import java.util.Optional;
 
 /** From what the limits are computed. */
 @ConfigMapping(prefix = "curfew")
 public interface DeadlineSettings {
     @WithName("deadline.safety-margin")
     @WithDefault("50ms")
-    @DurationMin
+    @WithConverter(Bounds.NotNegative.class)
     Duration safetyMargin();
 
     @WithName("deadline.p99")
-    @WithDefault("600ms")
-    @DurationMin(millis = 1)
-    @DurationMax(days = 1)
-    Duration p99();
+    Optional<@WithConverter(Bounds.Time.class) Duration> p99();
 
     @WithName("deadline.p99-multiplier")
     @WithDefault("3.0")
-    @DecimalMin("1")
+    @WithConverter(Bounds.Factor.class)
     double p99Multiplier();
 
     @WithName("deadline.network-rtt")
     @WithDefault("20ms")
-    @DurationMin
+    @WithConverter(Bounds.NotNegative.class)
     Duration networkRtt();
+
+    @WithName("db.max-statement-time")
+    Optional<@WithConverter(Bounds.Time.class) Duration> maxStatementTime();
 
     Map<String, PerOperation> operations();
 
     /** What one operation sets for itself. */
     interface PerOperation {
-        @DurationMin(millis = 1)
-        @DurationMax(days = 1)
-        Duration p99();
+        Optional<@WithConverter(Bounds.Time.class) Duration> p99();
+
+        Optional<@WithConverter(Bounds.Time.class) Duration> maxStatementTime();
     }
 }

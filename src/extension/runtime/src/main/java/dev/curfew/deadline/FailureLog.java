@@ -1,8 +1,7 @@
 package dev.curfew.deadline;
 
-import dev.curfew.problem.Problem;
-import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.Vertx;
+import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -10,53 +9,68 @@ import org.jboss.logging.Logger;
 import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 
-/** Logs what went wrong in a scope, at most 100 lines a second, so that an outage cannot drown the log. */
+/**
+ * Internal: logs what went wrong in a scope, at most 100 lines a second, so that an outage cannot drown the log. Bugs
+ * have an allowance of their own, so that callers cannot hide one.
+ */
 @Singleton
 public final class FailureLog {
     private static final Logger LOG = Logger.getLogger(FailureLog.class);
-    private static final int LINES_A_SECOND = 100;
 
+    private final Allowance expected = new Allowance(100);
+    private final Allowance bugs = new Allowance(20);
     private final LongAdder leftOut = new LongAdder();
-    private long second;
-    private int lines;
+    private final Vertx vertx;
+    private final long timer;
 
     FailureLog(Vertx vertx) {
-        // A problem that nobody receives is the echo of a hang-up, and no error.
-        Infrastructure.setDroppedExceptionHandler(dropped -> {
-            if (!(dropped instanceof Problem)) {
-                LOG.error("A failure had no subscriber", dropped);
-            }
-        });
-        vertx.setPeriodic(1000, timer -> {
+        this.vertx = vertx;
+        this.timer = vertx.setPeriodic(1000, tick -> {
             long count = leftOut.sumThenReset();
             if (count > 0) {
-                LOG.warnf("%d more failures in the last second were not logged", count);
+                LOG.warn(count + " more failures in the last second were not logged");
             }
         });
     }
 
-    /** Only a bug comes with its exception; an expected failure is one line. */
+    @PreDestroy
+    void stop() {
+        vertx.cancelTimer(timer);
+    }
+
+    /** Only a bug comes with its exception; an expected failure is one line. Call it on the scope's context. */
     public void log(Logger.Level level, Scope scope, String result, Supplier<String> what, @Nullable Throwable bug) {
-        if (!hasRoom()) {
+        if (!(bug == null ? expected : bugs).take()) {
             leftOut.increment();
             return;
         }
-        String traceId = scope.trace().id();
+        String traceId = scope.traceId();
+        long budgetMs = scope.budget().millis();
         MDC.put("requestId", scope.requestId());
         MDC.put("traceId", traceId == null ? "" : traceId);
         MDC.put("operation", scope.operation().name());
-        MDC.put("budgetMs", Long.toString(scope.budget().millis()));
+        MDC.put("budgetMs", budgetMs == Budget.NONE ? "" : Long.toString(budgetMs));
         MDC.put("result", result);
         LOG.log(level, "[" + scope.requestId() + "] " + scope.operation().name() + ": " + what.get(), bug);
         MDC.remove("result");
     }
 
-    private synchronized boolean hasRoom() {
-        long now = System.currentTimeMillis() / 1000;
-        if (now != second) {
-            second = now;
-            lines = 0;
+    private static final class Allowance {
+        private final int linesASecond;
+        private long second;
+        private int lines;
+
+        Allowance(int linesASecond) {
+            this.linesASecond = linesASecond;
         }
-        return lines++ < LINES_A_SECOND;
+
+        synchronized boolean take() {
+            long now = System.currentTimeMillis() / 1000;
+            if (now != second) {
+                second = now;
+                lines = 0;
+            }
+            return lines++ < linesASecond;
+        }
     }
 }

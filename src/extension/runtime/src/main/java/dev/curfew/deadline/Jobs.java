@@ -1,23 +1,30 @@
 package dev.curfew.deadline;
 
 import dev.curfew.problem.Problem;
+import dev.curfew.telemetry.Tracing;
+import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
+import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Background work. Each run gets a scope of its own, whose budget is the limit of the operation with the job's name.
- * The work runs on an event loop, in every replica. A failure is logged, and the next run takes place all the same.
+ * Work that has no caller, or must outlast its caller. Each run gets a scope of its own, whose budget is the limit of
+ * the operation with the job's name. A failure is logged.
  */
 @Singleton
 public final class Jobs {
@@ -36,87 +43,159 @@ public final class Jobs {
         this.timers = this.vertx.createEventLoopContext();
     }
 
-    /** Runs the work again and again, with a pause after each run. */
+    /**
+     * Runs the work again and again, on an event loop and in every replica, with a pause after each run. A run makes a
+     * trace only if it changes a row, calls a downstream or fails.
+     */
     public void every(Duration pause, String name, Supplier<Uni<?>> work) {
         inBatches(pause, name, () -> work.get().replaceWith(false));
     }
 
     /** Like {@link #every}, but with no pause after a run that yields true: there is more to do. */
     public void inBatches(Duration pause, String name, Supplier<Uni<Boolean>> batch) {
-        operations.named(name);
-        repeat(pause, pause, name, batch);
+        repeat(pause, pause, operations.named(name), batch);
     }
 
-    /** Starts one run now. It goes on even if the request or job that started it ends. */
+    /** Starts one run now, on an event loop. It goes on even if the request or job that started it ends. */
     public <T> CompletionStage<T> run(String name, Supplier<Uni<T>> work) {
-        var run = new Run<T>(vertx.createEventLoopContext().duplicate(), operations.named(name));
-        run.execute(() -> run.start(work));
-        return run.result;
+        return new Run<T>(operations.named(name), false).start(work);
     }
 
-    private void repeat(Duration wait, Duration pause, String name, Supplier<Uni<Boolean>> batch) {
+    /** Like {@link #run}, on a worker thread and with a request context, for code that blocks. */
+    public <T> CompletionStage<T> runBlocking(String name, Callable<T> work) {
+        return run(
+                name,
+                () -> Uni.createFrom()
+                        .completionStage(vertx.getOrCreateContext()
+                                .executeBlocking(
+                                        () -> {
+                                            var request = Arc.container().requestContext();
+                                            request.activate();
+                                            try {
+                                                return work.call();
+                                            } finally {
+                                                request.terminate();
+                                            }
+                                        },
+                                        false)
+                                .toCompletionStage()));
+    }
+
+    /** Call it at start for a job that is only run later, so that settings may name it. */
+    public void declare(String name) {
+        operations.named(name);
+    }
+
+    /** Gives one task that was started outside any scope the default limit. Its failure is its subscriber's to log. */
+    <T> Uni<T> alone(Uni<T> task) {
+        return Uni.createFrom().emitter(out -> {
+            Context home = Vertx.currentContext();
+            var run = new Run<T>(operations.none(), true);
+            run.logged = false;
+            out.onTermination(() -> run.execute(() -> run.end(null, Scope.OVER)));
+            var result = home == null
+                    ? Future.fromCompletionStage(run.start(() -> task))
+                    : Future.fromCompletionStage(run.start(() -> task), home);
+            result.onComplete(out::complete, out::fail);
+        });
+    }
+
+    private void repeat(Duration wait, Duration pause, Operation operation, Supplier<Uni<Boolean>> batch) {
         timers.setTimer(Math.max(1, wait.toMillis()), timer -> {
             if (!stopping) {
-                run(name, batch)
+                new Run<Boolean>(operation, true)
+                        .start(batch)
                         .whenComplete((more, failure) ->
-                                repeat(Boolean.TRUE.equals(more) ? Duration.ZERO : pause, pause, name, batch));
+                                repeat(Boolean.TRUE.equals(more) ? Duration.ZERO : pause, pause, operation, batch));
             }
         });
     }
 
-    void stop(@Observes ShutdownEvent shutdown) {
+    void stop(@Observes @Priority(0) ShutdownEvent shutdown) {
         stopping = true;
     }
 
     private final class Run<T> extends Scope {
         private final CompletableFuture<T> result = new CompletableFuture<>();
+        private final boolean mayBeIdle;
+        private boolean logged = true;
+        private boolean ended;
+        private volatile Tracing.@Nullable Span root;
 
-        Run(ContextInternal context, Operation operation) {
-            super(context, operation, Budget.NO_OFFER, RequestIds.accept(null), tracing.ofJob(operation.name()));
+        Run(Operation operation, boolean mayBeIdle) {
+            super(
+                    vertx.createEventLoopContext().duplicate(),
+                    operation,
+                    new Budget(operation.limitMs(), false),
+                    Headers.requestId(null));
+            this.mayBeIdle = mayBeIdle;
         }
 
-        void start(Supplier<Uni<T>> work) {
-            VertxContextSafetyToggle.setCurrentContextSafe(true);
-            open(Stage.HANDLER);
-            Uni.createFrom().deferred(work::get).subscribe().with(this::succeeded, this::failed);
-        }
-
-        private void succeeded(T item) {
-            if (result.complete(item)) {
-                trace().end(operation().name(), budget().millis(), null);
-                close(OVER);
-            }
-        }
-
-        private void failed(Throwable failure) {
-            if (result.completeExceptionally(failure)) {
-                String code = failure instanceof Problem problem ? problem.code() : "internal-error";
-                trace().end(operation().name(), budget().millis(), code);
-                if (!stopping) {
-                    log.log(Logger.Level.WARN, this, code, () -> code, failure instanceof Problem ? null : failure);
+        CompletionStage<T> start(Supplier<Uni<T>> work) {
+            context().runOnContext(now -> {
+                VertxContextSafetyToggle.setCurrentContextSafe(true);
+                open(Stage.HANDLER);
+                if (!mayBeIdle) {
+                    span().makeCurrent();
                 }
-                close(OVER);
+                bound(Uni.createFrom().<T>deferred(work::get))
+                        .subscribe()
+                        .with(item -> execute(() -> end(item, null)), failure -> execute(() -> end(null, failure)));
+            });
+            return result;
+        }
+
+        private void end(@Nullable T item, @Nullable Throwable failure) {
+            if (ended) {
+                return;
             }
+            ended = true;
+            if (failure == null) {
+                if (!isIdle()) {
+                    span().end(null);
+                }
+                finish();
+                result.complete(item);
+                return;
+            }
+            Problem problem = failure instanceof Problem known ? known : null;
+            String code = problem == null ? "internal-error" : problem.code();
+            span().end(code);
+            if (logged && !stopping) {
+                log.log(
+                        Logger.Level.WARN,
+                        this,
+                        code,
+                        () -> problem == null ? code : problem.summary(),
+                        problem == null ? failure : null);
+            }
+            close(problem != null && problem.status() == 504 ? problem : OVER);
+            result.completeExceptionally(failure);
         }
 
         @Override
         protected void expired(Problem timeout) {
-            failed(timeout);
+            end(null, timeout);
+        }
+
+        @Override
+        public synchronized Tracing.Span span() {
+            Tracing.Span known = root;
+            if (known == null) {
+                known = tracing.newTrace(operation().name(), startNanos());
+                root = operation().hasLimit() ? known.with(Tracing.BUDGET, budget().millis()) : known;
+            }
+            return known;
+        }
+
+        @Override
+        public boolean isIdle() {
+            return root == null;
         }
 
         @Override
         public boolean isJob() {
-            return true;
-        }
-
-        @Override
-        public String caller() {
-            throw new IllegalStateException("A job has no caller.");
-        }
-
-        @Override
-        public String target() {
-            throw new IllegalStateException("A job has no request.");
+            return logged;
         }
     }
 }

@@ -4,52 +4,61 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.curfew.problem.Problem;
+import dev.curfew.telemetry.Tracing;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.Context;
+import io.vertx.core.MultiMap;
 import io.vertx.core.impl.ContextInternal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledFuture;
+import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The life of one request or one run of a job: its deadline, and the one signal that stops all work under it. It
- * lives in a duplicated Vert.x context, which Quarkus carries to worker threads and virtual threads.
+ * lives in a duplicated Vert.x context, which Quarkus carries to worker threads and virtual threads. Any thread may
+ * use it.
  *
- * <p>Any thread may read it or stop it. Its tasks and its timer are touched on its event loop alone.
+ * <p>Applications need the methods from {@link #current} to {@link #requestId}. The rest is for bringing clients under
+ * the deadline, and may change.
  */
 public abstract class Scope {
     /** Why work is stopped that is still running when its request or job is over. */
-    protected static final Problem OVER = new Problem(499, "caller-gone", "Nobody is waiting for this work any more.");
+    public static final Problem OVER = new Problem(499, "caller-gone", "Nobody is waiting for this work any more.");
 
     private static final Object KEY = new Object();
+    private static final long YEAR_MS = Duration.ofDays(365).toMillis();
+
+    /** Work that is told, once and on the scope's event loop, when the scope is over. */
+    public interface Listener {
+        void stop(Problem reason);
+    }
 
     private final ContextInternal context;
-    private final long startNanos;
-    private final long offerMs;
+    private final long startNanos = System.nanoTime();
     private final String requestId;
-    private final Trace trace;
-    private final List<Task<?>> tasks = new ArrayList<>(2);
-    private @Nullable Future<?> timer;
+    private final List<Listener> listeners = new ArrayList<>(2);
+    private Map<String, Object> notes = Map.of();
+    private @Nullable ScheduledFuture<?> timer;
     private volatile Operation operation;
     private volatile Budget budget;
     private volatile Stage stage = Stage.HANDLER;
     private volatile @Nullable Problem stopped;
-    private boolean wrote;
-    private Map<String, Object> notes = Map.of();
+    private volatile boolean answered;
+    private volatile boolean unwindsByItself;
 
-    protected Scope(ContextInternal context, Operation operation, long offerMs, String requestId, Trace trace) {
-        this.startNanos = System.nanoTime();
-        this.context = context;
+    protected Scope(Context context, Operation operation, Budget budget, String requestId) {
+        this.context = (ContextInternal) context;
         this.operation = operation;
-        this.offerMs = offerMs;
-        this.budget = Budget.of(offerMs, operation.limitMs());
+        this.budget = budget;
         this.requestId = requestId;
-        this.trace = trace;
     }
 
-    /** The scope of the request or job that the calling code runs for. */
+    /** The scope of the request or job that the calling code runs for. Fails if there is none. */
     public static Scope current() {
         Scope scope = find();
         if (scope == null) {
@@ -59,16 +68,9 @@ public abstract class Scope {
         return scope;
     }
 
-    protected static @Nullable Scope find() {
-        ContextInternal context = ContextInternal.current();
-        return context == null || !context.isDuplicate()
-                ? null
-                : (Scope) context.localContextData().get(KEY);
-    }
-
-    /** Zero once the deadline has passed or the caller has gone. */
+    /** Zero once the deadline has passed or the caller has gone. With no deadline, it is a year. */
     public final Duration timeLeft() {
-        return Duration.ofMillis(stopped == null ? Math.max(0, millisLeft()) : 0);
+        return Duration.ofMillis(stopped == null ? Math.max(0, Math.min(millisLeft(), YEAR_MS)) : 0);
     }
 
     /** Throws if the time is up or the caller has gone. Call it between the steps of long work of your own. */
@@ -79,24 +81,62 @@ public abstract class Scope {
         }
     }
 
+    /** Brings any client's {@code Uni} under the deadline: when the scope is over it is cancelled, and this one fails. */
+    public final <T> Uni<T> bound(Uni<T> work) {
+        return new BoundUni<>(this, work);
+    }
+
     /** Adds a member to any 5xx that this request ends with, such as the id of what it has created so far. */
     public final synchronized void note(String member, Object value) {
         notes = new HashMap<>(notes);
         notes.put(member, value);
     }
 
-    /** Who is signed in: the token's {@code sub}. */
-    public abstract String caller();
+    /** The name of who is signed in. If nobody is, the request ends with a 401. */
+    public String caller() {
+        throw new IllegalStateException("Only an HTTP request has a caller.");
+    }
+
+    /** The caller's {@code X-Request-Id}, or one that was made up. Log lines have it in their MDC as requestId. */
+    public final String requestId() {
+        return requestId;
+    }
 
     /** What the request addresses: its decoded path and query. */
-    public abstract String target();
+    public String target() {
+        throw new IllegalStateException("Only an HTTP request has a target.");
+    }
+
+    public static @Nullable Scope find() {
+        ContextInternal context = ContextInternal.current();
+        return context == null || !context.isDuplicate()
+                ? null
+                : (Scope) context.localContextData().get(KEY);
+    }
+
+    /** The scope that a stock client must obey now. With none, it behaves as it would without Curfew. */
+    public static @Nullable Scope binding() {
+        Scope scope = find();
+        return scope != null && scope.isBinding() ? scope : null;
+    }
+
+    /** Whether work can be stopped, and no normal answer has been given yet. */
+    public final boolean isBinding() {
+        return !answered && isStoppable();
+    }
+
+    /** False for a request that must run as it would without Curfew. */
+    public boolean isStoppable() {
+        return true;
+    }
 
     public boolean isJob() {
         return false;
     }
 
-    public final String requestId() {
-        return requestId;
+    /** Whose work this is, as far as sharing fairly goes. Null if that is not known. */
+    public @Nullable Object owner() {
+        return null;
     }
 
     public final Operation operation() {
@@ -107,54 +147,150 @@ public abstract class Scope {
         return budget;
     }
 
-    public final Trace trace() {
-        return trace;
+    /** {@link Budget#NONE} if there is no deadline. */
+    public final long millisLeft() {
+        return budget.millis() == Budget.NONE ? Budget.NONE : NANOSECONDS.toMillis(deadlineNanos() - System.nanoTime());
+    }
+
+    public final long deadlineNanos() {
+        return startNanos + MILLISECONDS.toNanos(Math.min(budget.millis(), YEAR_MS));
+    }
+
+    /** Reads the clock too, because a busy or frozen process fires its timers late. */
+    public final @Nullable Problem reasonToStop() {
+        Problem reason = stopped;
+        return reason != null || deadlineNanos() - System.nanoTime() > 0 || !isStoppable()
+                ? reason
+                : budget.exceeded(stage);
+    }
+
+    /** Says where the time goes from now on. Past the deadline, it stays where it ran out. */
+    public final void enter(Stage next) {
+        if (next != Stage.HANDLER || millisLeft() > 0) {
+            stage = next;
+        }
+    }
+
+    /** False, and the listener is never told, if the scope is over already. */
+    public final synchronized boolean listen(Listener listener) {
+        return stopped == null && listeners.add(listener);
+    }
+
+    public final synchronized void forget(Listener listener) {
+        listeners.remove(listener);
+    }
+
+    /** Says that a stock client will fail the code that waits for it, which is gentler than cancelling that code. */
+    public final void expectUnwinding() {
+        unwindsByItself = true;
+    }
+
+    /** The span that the calling code runs in. */
+    public abstract Tracing.Span span();
+
+    /** Whether a statement that changes nothing is left out of the traces, as that of an idle job is. */
+    public boolean isIdle() {
+        return false;
+    }
+
+    /** Adds what a downstream should learn of this request. */
+    public void passOn(MultiMap headers) {
+        headers.set(Headers.REQUEST_ID, requestId);
+    }
+
+    public final Context context() {
+        return context;
+    }
+
+    /** Runs on this scope's event loop and context: at once if this thread is that loop. */
+    public final void execute(Runnable action) {
+        context.emit(action, Runnable::run);
+    }
+
+    public final ScheduledFuture<?> after(long nanos, Runnable action) {
+        return context.nettyEventLoop().schedule(() -> execute(action), nanos, NANOSECONDS);
     }
 
     /** Called on the event loop when the deadline passes. It must end in {@link #close}. */
     protected abstract void expired(Problem timeout);
 
-    /** Makes this the current scope and starts its timer. */
+    protected @Nullable String traceId() {
+        return span().traceId();
+    }
+
+    /** Whether a task stops when its subscriber cancels. */
+    protected boolean obeysCancel() {
+        return true;
+    }
+
+    /** False for a request that no endpoint serves. */
+    protected boolean isOperation() {
+        return true;
+    }
+
+    /** Makes this the scope of its context, and starts its timer. */
     protected final void open(Stage first) {
         stage = first;
         context.localContextData().put(KEY, this);
-        timer = after(deadlineNanos() - System.nanoTime(), () -> expired(budget.exceeded(stage)));
-    }
-
-    /** Moves to a known operation's limit, counted from the same start. */
-    protected final void narrow(Operation known) {
-        operation = known;
-        Budget before = budget;
-        budget = Budget.of(offerMs, known.limitMs());
-        if (timer != null && budget.millis() != before.millis() && timer.cancel(false)) {
-            open(stage);
-        }
-        stage = Stage.HANDLER;
-    }
-
-    /** Lets no further work begin. The first reason stays. */
-    protected final synchronized void seal(Problem reason) {
-        if (stopped == null) {
-            stopped = reason;
-        }
-    }
-
-    /** Stops the timer and everything that is still running. */
-    protected final void close(Problem reason) {
-        seal(reason);
         execute(() -> {
-            if (timer != null) {
-                timer.cancel(false);
-            }
-            while (!tasks.isEmpty()) {
-                tasks.remove(tasks.size() - 1).stop(reason);
-            }
+            MDC.put("requestId", requestId);
+            arm();
         });
     }
 
-    /** Final once the scope is sealed. */
-    protected final synchronized boolean wrote() {
-        return wrote;
+    /** Takes another operation and budget, counted from the same start. */
+    protected final void narrow(Operation known, Budget next) {
+        boolean moved = next.millis() != budget.millis() || deadlineNanos() - System.nanoTime() <= 0;
+        operation = known;
+        budget = next;
+        enter(Stage.HANDLER);
+        if (moved) {
+            execute(this::arm);
+        }
+    }
+
+    private void arm() {
+        disarm();
+        if (budget.millis() != Budget.NONE && stopped == null) {
+            timer = after(deadlineNanos() - System.nanoTime(), () -> {
+                if (stopped == null && isStoppable()) {
+                    expired(budget.exceeded(stage));
+                }
+            });
+        }
+    }
+
+    protected final void disarm() {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+    }
+
+    /** Closes the scope after a normal answer. What the code has left running on stock clients goes on. */
+    protected final void finish() {
+        answered = stopped == null;
+        close(OVER);
+    }
+
+    /** Stops the timer and everything that is still running, the innermost work first. The first reason stays. */
+    protected final void close(Problem reason) {
+        synchronized (this) {
+            if (stopped != null) {
+                return;
+            }
+            stopped = reason;
+        }
+        execute(() -> {
+            disarm();
+            Listener[] all;
+            synchronized (this) {
+                all = listeners.toArray(new Listener[0]);
+                listeners.clear();
+            }
+            for (int i = all.length - 1; i >= 0; i--) {
+                all[i].stop(reason);
+            }
+        });
     }
 
     protected final synchronized Map<String, Object> notes() {
@@ -165,43 +301,7 @@ public abstract class Scope {
         return startNanos;
     }
 
-    protected final long deadlineNanos() {
-        return startNanos + MILLISECONDS.toNanos(budget.millis());
-    }
-
-    protected final Future<?> after(long nanos, Runnable action) {
-        return context.nettyEventLoop().schedule(() -> execute(action), nanos, NANOSECONDS);
-    }
-
-    /** Runs on this scope's event loop and context: at once if this thread is that loop. */
-    protected final void execute(Runnable action) {
-        context.emit(action, Runnable::run);
-    }
-
-    final long millisLeft() {
-        return NANOSECONDS.toMillis(deadlineNanos() - System.nanoTime());
-    }
-
-    /** Reads the clock too, because a busy or frozen process fires its timers late. */
-    final @Nullable Problem reasonToStop() {
-        return stopped != null || deadlineNanos() - System.nanoTime() > 0 ? stopped : budget.exceeded(stage);
-    }
-
-    /** Under the same lock as {@link #seal}, so that "not-applied" is never said while a write is on its way out. */
-    final synchronized boolean beginWrite() {
-        wrote |= stopped == null;
-        return stopped == null;
-    }
-
-    final void enter(Stage next) {
-        stage = next;
-    }
-
-    final ContextInternal context() {
-        return context;
-    }
-
-    final List<Task<?>> tasks() {
-        return tasks;
+    final boolean unwindsByItself() {
+        return unwindsByItself;
     }
 }

@@ -1,37 +1,50 @@
 package dev.curfew.deadline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.curfew.problem.Problem;
+import io.quarkus.arc.Arc;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.operators.AbstractUni;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import io.smallrye.mutiny.subscription.UniSubscription;
-import io.vertx.core.impl.ContextInternal;
-import java.util.Objects;
-import java.util.concurrent.Future;
+import io.vertx.core.Context;
+import java.util.concurrent.ScheduledFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Asynchronous work that ends with its scope: a query, a call, the reading of a body. Extend it to bring another kind
- * of client under the deadline.
+ * of client under the deadline, unless that has a {@code Uni} already, for which {@link Scope#bound} is enough.
  *
  * <p>{@link #start}, {@link #abort} and the result all run on the scope's event loop, which settles their races.
  */
-public abstract class Task<T> implements UniSubscription {
+public abstract class Task<T> implements UniSubscription, Scope.Listener {
     protected final Scope scope = Scope.current();
+
     private @Nullable UniSubscriber<? super T> subscriber;
+    private boolean started;
     private boolean done;
 
-    /** Makes and starts a task for each subscriber, in the subscriber's scope. Fails if there is none. */
+    /**
+     * Makes and starts a task for each subscriber, in the subscriber's scope. Outside a request or job, it gets a scope
+     * of its own with the default limit.
+     */
     public static <T> Uni<T> uni(Supplier<? extends Task<T>> tasks) {
         return new AbstractUni<T>() {
             @Override
             public void subscribe(UniSubscriber<? super T> subscriber) {
+                Scope known = Scope.find();
+                if (known == null || !known.isOperation()) {
+                    AbstractUni.subscribe(
+                            Arc.container().instance(Jobs.class).get().alone(this), subscriber);
+                    return;
+                }
                 Task<T> task;
                 try {
                     task = tasks.get();
                 } catch (RuntimeException e) {
-                    Uni.createFrom().<T>failure(e).subscribe().withSubscriber(subscriber);
+                    AbstractUni.subscribe(Uni.createFrom().<T>failure(e), subscriber);
                     return;
                 }
                 task.subscriber = subscriber;
@@ -51,7 +64,7 @@ public abstract class Task<T> implements UniSubscription {
     protected final void succeed(@Nullable T result) {
         scope.execute(() -> {
             if (finish()) {
-                Objects.requireNonNull(subscriber).onItem(result);
+                requireNonNull(subscriber).onItem(result);
             }
         });
     }
@@ -62,7 +75,7 @@ public abstract class Task<T> implements UniSubscription {
             // Past the deadline, whatever else went wrong, it is the time that ran out.
             Problem over = scope.reasonToStop();
             if (finish()) {
-                Objects.requireNonNull(subscriber).onFailure(over == null ? failure : over);
+                requireNonNull(subscriber).onFailure(over == null ? failure : over);
             }
         });
     }
@@ -70,17 +83,27 @@ public abstract class Task<T> implements UniSubscription {
     @Override
     public final void cancel() {
         scope.execute(() -> {
-            if (scope.tasks().contains(this)) {
+            if (started && !done && scope.obeysCancel()) {
                 abort();
             }
             finish();
         });
     }
 
+    @Override
+    public final void stop(Problem reason) {
+        if (!done) {
+            abort();
+            fail(reason);
+        }
+    }
+
+    /** Names the stage that a 504 would give from now on. */
     protected final void enter(Stage stage) {
         scope.enter(stage);
     }
 
+    /** {@link Long#MAX_VALUE} if there is no deadline. */
     protected final long millisLeft() {
         return scope.millisLeft();
     }
@@ -89,30 +112,21 @@ public abstract class Task<T> implements UniSubscription {
         return scope.deadlineNanos();
     }
 
-    /** Call it just before sending anything that may change data, and send nothing if it returns false. */
-    protected final boolean mayWrite() {
-        return scope.beginWrite();
-    }
-
-    protected final Future<?> after(long nanos, Runnable action) {
+    /** Runs the action on the scope's event loop, unless the result is cancelled first. */
+    protected final ScheduledFuture<?> after(long nanos, Runnable action) {
         return scope.after(nanos, action);
     }
 
-    protected final ContextInternal context() {
+    protected final Context context() {
         return scope.context();
     }
 
-    final void stop(Problem reason) {
-        abort();
-        fail(reason);
-    }
-
     private void begin() {
-        Problem reason = scope.reasonToStop();
-        if (reason != null) {
-            fail(reason);
+        if (scope.reasonToStop() != null || (!done && !scope.listen(this))) {
+            // In a later turn, so that code which retries at once cannot keep the event loop from cancelling it.
+            scope.context().runOnContext(later -> fail(Scope.OVER));
         } else if (!done) {
-            scope.tasks().add(this);
+            started = true;
             try {
                 start();
             } catch (RuntimeException e) {
@@ -126,7 +140,8 @@ public abstract class Task<T> implements UniSubscription {
             return false;
         }
         done = true;
-        if (scope.tasks().remove(this) && scope.tasks().isEmpty() && scope.millisLeft() > 0) {
+        scope.forget(this);
+        if (started) {
             scope.enter(Stage.HANDLER);
         }
         return true;

@@ -1,37 +1,88 @@
 package dev.curfew.idempotency;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.pgclient.PgException;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * A write that commits together with its key in one statement, and so in one round trip.
  *
  * <p>It is a {@code WITH} list that ends in {@code answer (status, body, location) AS (…)}, which yields exactly one
- * row, refusals included. A null status leaves the key unfinished, for a {@link Finish}. Use plain inserts: on a repeat,
- * it is a unique violation that undoes the rest. The condition {@code key_is_new} is there to guard the first write with, so that a replay waits for no row lock.
+ * row, refusals included. A null status leaves the key unfinished, for a {@link Finish}. A status that is never stored,
+ * such as 429, undoes the writes. The condition {@code key_is_new} is false on a repeat.
  */
 public final class Effect {
-    private static final Pattern PARAMETER = Pattern.compile("\\$(\\d+)");
+    /** Quoted text, quoted names and comments come first, so that nothing inside them counts. */
+    private static final Pattern TOKEN = Pattern.compile(
+            "(?s)(?<!\\w)[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|/\\*.*?\\*/|(\\$(?:[A-Za-z_]\\w*)?\\$).*?\\1"
+                    + "|\\bkey_is_new\\b|[A-Za-z_][\\w$]*+|\\$(\\d+)");
+
+    private static final Pattern UNSTORED = Pattern.compile("unstored-(\\d+)-([0-9a-f]*)");
+
+    /** Only an error undoes a statement's writes, and this one carries the answer. A null body is refused by the table. */
+    private static final String STORE = """
+            INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
+            SELECT $%s, $%s, CASE WHEN status IS NOT NULL THEN now() END,
+                (CASE WHEN status::integer >= 499 OR status::integer = ANY (ARRAY%s)
+                    THEN concat('unstored-', status, '-', encode(convert_to(body::text, 'UTF8'), 'hex')) ELSE status::text END)::integer,
+                body::text, location::text
+            FROM (SELECT %s) AS always LEFT JOIN answer ON true
+            RETURNING status, body, location, NULL::uuid AS fingerprint""";
 
     final String sql;
 
-    /** With no answer row the body is null, which the table refuses: nothing can commit without its key. */
+    /**
+     * For writes that run on a repeat too. Use plain inserts: it is then a unique violation that undoes the rest. Guard
+     * the first write with {@code key_is_new}, so that a replay waits for no row lock.
+     */
     public Effect(String with) {
+        this(with, false);
+    }
+
+    /**
+     * For writes that all do nothing unless {@code key_is_new}, by that condition or by depending on one that has it. A
+     * replay is then one round trip and no error. <b>A write that is not guarded is applied again by every repeat.</b>
+     */
+    public static Effect guarded(String with) {
+        return new Effect(with, true);
+    }
+
+    private Effect(String with, boolean guarded) {
         int own = parameters(with);
-        String isNew = "NOT EXISTS (SELECT FROM idempotency_keys WHERE id = $" + (own + 1) + ")";
-        sql = with.replace("key_is_new", isNew)
-                + """
-                INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
-                SELECT $%d, $%d, CASE WHEN status IS NOT NULL THEN now() END, status::integer, body::text, location::text
-                FROM (SELECT) AS always LEFT JOIN answer ON true
-                RETURNING status, body, location""".formatted(own + 1, own + 2).indent(1);
+        String stored = "FROM idempotency_keys WHERE id = $" + (own + 1);
+        String isNew = "NOT EXISTS (SELECT " + stored + ")";
+        String writes = TOKEN.matcher(with)
+                .replaceAll(
+                        token -> Matcher.quoteReplacement(token.group().equals("key_is_new") ? isNew : token.group()));
+        String store = STORE.formatted(own + 1, own + 2, Answer.NEVER_STORED, guarded ? "WHERE " + isNew : "");
+        sql = guarded
+                ? writes + "\n, stored_now AS (" + store
+                        + ")\nSELECT * FROM stored_now UNION ALL SELECT status, body, location, fingerprint " + stored
+                : writes + "\n" + store;
     }
 
     static int parameters(String sql) {
-        return PARAMETER
-                .matcher(sql)
+        return TOKEN.matcher(sql)
                 .results()
-                .mapToInt(found -> Integer.parseInt(found.group(1)))
+                .filter(token -> token.group(2) != null)
+                .mapToInt(token -> Integer.parseInt(token.group(2)))
                 .max()
                 .orElse(0);
+    }
+
+    /** The answer that a statement has failed in order not to store. */
+    static Optional<Answer> unstored(Throwable failure) {
+        Matcher found = UNSTORED.matcher(failure instanceof PgException error ? String.valueOf(error.getDetail()) : "");
+        return found.find()
+                ? Optional.of(new Answer(
+                        Integer.parseInt(found.group(1)),
+                        new String(HexFormat.of().parseHex(found.group(2)), UTF_8),
+                        null,
+                        false))
+                : Optional.empty();
     }
 }

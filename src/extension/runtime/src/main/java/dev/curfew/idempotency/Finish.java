@@ -11,8 +11,8 @@ public final class Finish {
 
     public Finish(String with) {
         int own = Effect.parameters(with);
-        sql = with + """
-                UPDATE idempotency_keys SET completed_at = now(), status = $%d, body = $%d, location = $%d
-                WHERE id = $%d AND status IS NULL AND EXISTS (SELECT FROM finished)""".formatted(own + 1, own + 2, own + 3, own + 4).indent(1);
+        sql = with + "\n" + """
+                UPDATE idempotency_keys SET completed_at = now(), status = $%s, body = $%s, location = $%s
+                WHERE id = $%s AND status IS NULL AND EXISTS (SELECT FROM finished)""".formatted(own + 1, own + 2, own + 3, own + 4);
     }
 }

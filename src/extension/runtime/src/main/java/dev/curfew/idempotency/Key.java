@@ -1,26 +1,50 @@
 package dev.curfew.idempotency;
 
+import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
 import dev.curfew.problem.Problem;
 import dev.curfew.problem.Text;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A caller's key for one operation, with the request that came with it. Both are hashes.
- *
- * @param id of the caller, the operation and the key's text
- * @param fingerprint of the path, the query and the body
- */
-public record Key(UUID id, UUID fingerprint) {
-    public static final String HEADER = "Idempotency-Key";
+/** A caller's key for one operation, with the request that came with it. Only hashes of the two are stored. */
+public final class Key {
+    public static final String HEADER = Headers.KEY;
+
+    private final UUID id;
+    private final UUID fingerprint;
+    private final String target;
+    private final Object body;
+
+    private Key(UUID id, UUID fingerprint, String target, Object body) {
+        this.id = id;
+        this.fingerprint = fingerprint;
+        this.target = target;
+        this.body = body;
+    }
 
     /** The key of the current request. The caller gets a 400 if the header is missing or malformed. */
     public static Key of(@Nullable String header, Object body) {
         Scope scope = Scope.current();
+        String caller = scope.caller();
+        String text = parse(HEADER, header);
+        String target = scope.target();
         return new Key(
-                id(scope.caller(), scope.operation().name(), parse(HEADER, header)),
-                Fingerprint.ofRequest(scope.target(), body));
+                id(caller, scope.operation().name(), text), Fingerprint.ofRequest(text, target, body), target, body);
+    }
+
+    /** Of the caller, the operation and the key's text. */
+    public UUID id() {
+        return id;
+    }
+
+    /** Of the path, the query and the body. */
+    public UUID fingerprint() {
+        return fingerprint;
+    }
+
+    boolean matches(UUID stored) {
+        return stored.equals(fingerprint) || Fingerprint.matchesFormatOne(stored, target, body);
     }
 
     static UUID id(String caller, String operation, String text) {

@@ -5,6 +5,7 @@ import dev.curfew.postgres.Statements;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.pgclient.PgException;
+import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -13,15 +14,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a write once for each key. There are no leases: a repeat runs too, waits on the key's primary key, and is undone
- * by the unique violation. It then gets the stored answer.
+ * Runs a write once for each key. There are no leases: a repeat that meets its first try waits on the key's primary
+ * key, is undone by the unique violation, and then gets the stored answer.
+ *
+ * <p>An application that uses this class gets the table {@code idempotency_keys}, the job {@code purge-keys} and the
+ * endpoint {@code /outcomes}.
  */
 @Singleton
 public final class Keys {
     private static final Problem REUSED =
             new Problem(422, "idempotency-key-reused", "This Idempotency-Key was used for another request.");
     private static final Problem JUST_EXPIRED =
-            Problem.unavailable("overloaded", "The key expired while the request ran. Send it again.");
+            Problem.unavailable("database-conflict", "The key expired while the request ran. Send it again.");
     private static final String READ = "SELECT status, body, location, fingerprint FROM idempotency_keys WHERE id = $1";
     private static final Effect STORE =
             new Effect("WITH answer (status, body, location) AS (VALUES ($1::integer, $2::text, $3::text))");
@@ -38,18 +42,24 @@ public final class Keys {
     }
 
     /**
-     * Runs a transaction and stores its answer in it. If the work fails with a 4xx {@code Problem} other than 400, 401
-     * or 403, it rolls back and that refusal is stored. Work outside Postgres is not undone, so do none in it.
+     * Runs a transaction and stores its answer in it. If the work fails with a 4xx {@code Problem}, it rolls back and
+     * that refusal is stored. A 400, 401, 403, 408, 425, 429 or 5xx, thrown or returned, rolls back and is not stored.
+     * Work outside Postgres is not undone, so do none in it.
      */
     public Uni<Answer> once(Key key, Function<Statements, Uni<Answer>> work) {
         Uni<Answer> first = db.transaction(tx -> work.apply(tx).chain(answer -> store(tx, key, answer)))
-                .onFailure(failure -> failure instanceof Problem problem && isBusinessOutcome(problem.status()))
+                .onFailure(failure -> failure instanceof Problem problem
+                        && problem.status() >= 400
+                        && Answer.isStored(problem.status()))
                 .recoverWithUni(refusal -> store(db, key, Answer.refusal((Problem) refusal)));
         return orReplay(key, first);
     }
 
     /** Completes an unfinished key with this answer, or replays the answer of whoever got there first. */
     public Uni<Answer> finish(UUID keyId, Answer answer, Finish finish, Tuple arguments) {
+        if (!Answer.isStored(answer.status())) {
+            return Uni.createFrom().item(answer);
+        }
         Tuple all = extend(arguments, answer.status(), answer.body(), answer.location(), keyId);
         return db.execute(finish.sql, all)
                 .chain(stored -> stored == 1
@@ -58,12 +68,13 @@ public final class Keys {
                                 .map(first -> first.filter(Answer::isFinished).orElse(answer)));
     }
 
-    Uni<Optional<Answer>> find(UUID keyId) {
-        return db.optional(READ, Tuple.of(keyId), row -> Answer.from(row, true));
+    /** What is stored under the key, without running anything. If that is for another request, the caller gets a 422. */
+    public Uni<Optional<Answer>> find(Key key) {
+        return db.optional(READ, Tuple.of(key.id()), row -> read(key, row));
     }
 
-    private static boolean isBusinessOutcome(int status) {
-        return status == 402 || (status >= 404 && status < 499);
+    Uni<Optional<Answer>> find(UUID keyId) {
+        return db.optional(READ, Tuple.of(keyId), row -> Answer.from(row, true));
     }
 
     private static Uni<Answer> store(Statements on, Key key, Answer answer) {
@@ -71,22 +82,27 @@ public final class Keys {
     }
 
     private static Uni<Answer> apply(Statements on, Key key, Effect effect, Tuple arguments) {
-        return on.one(effect.sql, extend(arguments, key.id(), key.fingerprint()), row -> Answer.from(row, false));
+        return on.one(effect.sql, extend(arguments, key.id(), key.fingerprint()), row -> read(key, row));
+    }
+
+    /** A row that has only just been stored comes without its fingerprint. */
+    private static Answer read(Key key, Row row) {
+        UUID stored = row.getUUID(3);
+        if (stored != null && !key.matches(stored)) {
+            throw REUSED;
+        }
+        return Answer.from(row, stored != null);
     }
 
     /** A repeat can trip over its first run's data before it reaches the key, so any such failure looks the key up. */
     private Uni<Answer> orReplay(Key key, Uni<Answer> first) {
         return first.onFailure(failure -> failure instanceof PgException
-                        || (failure instanceof Problem problem && problem.status() < 499))
-                .recoverWithUni(failure -> db.optional(READ, Tuple.of(key.id()), row -> {
-                            if (!key.fingerprint().equals(row.getUUID("fingerprint"))) {
-                                throw REUSED;
-                            }
-                            return Answer.from(row, true);
-                        })
-                        .chain(stored -> stored.isPresent()
-                                ? Uni.createFrom().item(stored.get())
-                                : Uni.createFrom().failure(hitOwnKey(failure) ? JUST_EXPIRED : failure)));
+                        || (failure instanceof Problem problem && problem.status() < 499 && !problem.equals(REUSED)))
+                .recoverWithUni(failure -> find(key)
+                        .chain(stored -> stored.or(() -> Effect.unstored(failure))
+                                .map(Uni.createFrom()::item)
+                                .orElseGet(
+                                        () -> Uni.createFrom().failure(hitOwnKey(failure) ? JUST_EXPIRED : failure))));
     }
 
     private static boolean hitOwnKey(Throwable failure) {

@@ -1,84 +1,119 @@
 package dev.curfew.inbound;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Operation;
 import dev.curfew.deadline.Operations;
-import dev.curfew.settings.Part;
-import io.micrometer.core.instrument.MeterRegistry;
+import dev.curfew.settings.OptionalService;
+import dev.curfew.telemetry.Meters;
 import io.quarkus.arc.All;
-import io.quarkus.runtime.StartupEvent;
-import jakarta.enterprise.event.Observes;
-import jakarta.enterprise.inject.Any;
-import jakarta.enterprise.inject.spi.Bean;
-import jakarta.enterprise.inject.spi.BeanManager;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import jakarta.ws.rs.HttpMethod;
-import jakarta.ws.rs.Path;
-import java.lang.reflect.Method;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Makes an operation of every JAX-RS method, named by its {@code operationId} or else by its class and method. */
+/** The application's JAX-RS methods, and the meters of every operation that is served. */
 @Singleton
-final class Endpoints {
-    private final Map<Method, Endpoint> byMethod = new ConcurrentHashMap<>();
-    private final Map<String, Endpoint> byName = new ConcurrentHashMap<>();
+public final class Endpoints {
+    private final Map<String, OperationMeters> served = new ConcurrentHashMap<>();
     private final Operations operations;
-    private final List<Part> parts;
-    private final MeterRegistry metrics;
-    /** Stands for a request whose operation is not known yet. It has the largest limit. */
-    final Endpoint unrouted;
+    private final List<OptionalService> services;
+    private final Meters meters;
+    private List<Endpoint> all = List.of();
+    private List<Endpoint> exempt = List.of();
+    private @Nullable OperationMeters unrouted;
 
-    Endpoints(BeanManager beans, Operations operations, @All List<Part> parts, MeterRegistry metrics) {
+    Endpoints(Operations operations, @All List<OptionalService> services, Meters meters) {
         this.operations = operations;
-        this.parts = parts;
-        this.metrics = metrics;
-        long largest = beans.getBeans(Object.class, Any.Literal.INSTANCE).stream()
-                .flatMap(bean -> bean.getTypes().stream())
-                .filter(type -> type instanceof Class<?> resource && resource.isAnnotationPresent(Path.class))
-                .flatMap(type -> Arrays.stream(((Class<?>) type).getMethods()))
-                .filter(method -> Arrays.stream(method.getAnnotations())
-                        .anyMatch(verb -> verb.annotationType().isAnnotationPresent(HttpMethod.class)))
-                .map(this::of)
-                .filter(Endpoint::isOn)
+        this.services = services;
+        this.meters = meters;
+    }
+
+    /** Called once, before the server starts. */
+    void declare(List<Declaration> methods) {
+        all = methods.stream().map(this::of).toList();
+        exempt = all.stream().filter(endpoint -> endpoint.declared().noDeadline).toList();
+        long largest = all.stream()
+                .filter(endpoint -> endpoint.on() && !endpoint.declared().noDeadline)
                 .mapToLong(endpoint -> endpoint.operation().limitMs())
                 .max()
-                .orElseThrow();
-        unrouted = new Endpoint(new Operation("none", largest), false, metrics);
+                .orElse(Budget.NONE);
+        unrouted = new OperationMeters(
+                new Operation("none", largest, operations.none().maxStatementMs()), meters);
     }
 
-    /** Resources are made now, so that one that lacks a setting stops the start and not its first request. */
-    void makeResources(@Observes StartupEvent start, BeanManager beans) {
-        for (Bean<?> bean : beans.getBeans(Object.class, Any.Literal.INSTANCE)) {
-            if (bean.getScope() == Singleton.class && bean.getBeanClass().isAnnotationPresent(Path.class)) {
-                beans.getReference(bean, Object.class, beans.createCreationalContext(bean));
+    Endpoint of(Declaration method) {
+        boolean on = services.stream()
+                .noneMatch(service -> !service.on() && method.className.startsWith(service.javaPackage() + "."));
+        Operation operation = method.noDeadline
+                ? operations.namedWithoutDefault(method.operation)
+                : operations.named(method.operation);
+        return new Endpoint(
+                method,
+                on ? serve(operation) : new OperationMeters(operation, new Meters()),
+                Pattern.compile(method.pathPattern),
+                on);
+    }
+
+    /** Gives the operation its meters and its entry in {@code /q/timeouts}. */
+    public OperationMeters serve(Operation operation) {
+        return served.computeIfAbsent(operation.name(), name -> {
+            if (operation.hasLimit()) {
+                meters.gauge("curfew.limit.seconds", () -> operation.limitMs() / 1000.0, "operation", name);
+            }
+            return new OperationMeters(operation, meters);
+        });
+    }
+
+    Collection<OperationMeters> served() {
+        return served.values();
+    }
+
+    /** Stands for a request whose operation is not known yet. It has the largest limit. */
+    OperationMeters unrouted() {
+        return requireNonNull(unrouted);
+    }
+
+    /** Before routing: whether the request is for an endpoint, and has a deadline whichever that turns out to be. */
+    boolean isSureOfDeadline(RoutingContext request, long offerMs) {
+        String method = request.request().method().name();
+        String path = request.normalizedPath();
+        boolean found = false;
+        for (Endpoint endpoint : all) {
+            if (endpoint.mayServe(method, path)) {
+                if (!endpoint.hasDeadline(offerMs)) {
+                    return false;
+                }
+                found = true;
             }
         }
+        return found;
     }
 
-    Endpoint of(Method method) {
-        Endpoint known = byMethod.get(method);
-        return known != null ? known : byMethod.computeIfAbsent(method, this::declare);
+    /** The HTTP methods of the endpoints at a path. */
+    public List<String> methodsAt(String path) {
+        return all.stream()
+                .filter(endpoint ->
+                        endpoint.on() && endpoint.path().matcher(path).matches())
+                .map(endpoint -> endpoint.declared().httpMethod)
+                .flatMap(method ->
+                        method.equals("GET") ? Stream.of(method, "HEAD", "OPTIONS") : Stream.of(method, "OPTIONS"))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
-    List<Endpoint> served() {
-        return byName.values().stream().filter(Endpoint::isOn).toList();
-    }
-
-    private Endpoint declare(Method method) {
-        String owner = method.getDeclaringClass().getName();
-        boolean on = parts.stream().noneMatch(part -> !part.on() && owner.startsWith(part.javaPackage() + "."));
-        return byName.computeIfAbsent(name(method), name -> new Endpoint(operations.named(name), on, metrics));
-    }
-
-    /** Lower case with dashes, so that every name can be written as an environment variable. */
-    private static String name(Method method) {
-        var described = method.getAnnotation(org.eclipse.microprofile.openapi.annotations.Operation.class);
-        String name = described == null || described.operationId().isEmpty()
-                ? method.getDeclaringClass().getSimpleName().replaceFirst("Resource$", "") + "-" + method.getName()
-                : described.operationId();
-        return name.replaceAll("(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+", "-").toLowerCase(Locale.ROOT);
+    /** Before routing: whether the request may be for an endpoint that has {@link NoDeadline}. */
+    boolean mayBeExempt(RoutingContext request) {
+        return !exempt.isEmpty()
+                && exempt.stream()
+                        .anyMatch(endpoint ->
+                                endpoint.mayServe(request.request().method().name(), request.normalizedPath()));
     }
 }

@@ -2,64 +2,72 @@ package dev.curfew.inbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.RequestIds;
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Headers;
+import dev.curfew.deadline.Operation;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.Trace;
 import dev.curfew.problem.Problem;
+import dev.curfew.telemetry.Tracing;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
+import io.smallrye.mutiny.CompositeException;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.impl.ContextInternal;
-import io.vertx.core.json.Json;
 import io.vertx.ext.web.RoutingContext;
-import java.net.URLDecoder;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jboss.logging.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
 /** One request's scope. Expiry, a disconnect and the answer all end it here, and it is answered exactly once. */
 final class Exchange extends Scope {
-    private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized(RequestIds.HEADER);
-    private static final CharSequence REPLAYED = HttpHeaders.createOptimized("Idempotent-Replayed");
+    private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized(Headers.REQUEST_ID);
+    private static final CharSequence REPLAYED = HttpHeaders.createOptimized(Headers.REPLAYED);
+    private static final Pattern TRACE_PARENT =
+            Pattern.compile("[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}[!-~]*");
+    private static final Problem UNAUTHENTICATED = new Problem(401, "unauthenticated", "The caller must sign in.");
 
     /** The least time that a caller gets to finish sending and to read its answer. */
     private static final long LINGER_NANOS = 500_000_000;
 
-    private final RoutingContext routing;
-    private final FailureLog log;
-
-    /** The one race, between a worker thread and the event loop. All other state here belongs to the loop. */
-    private final AtomicReference<Writer> writer = new AtomicReference<>(Writer.NOBODY);
-
-    private Endpoint endpoint;
-    private @Nullable Problem problem;
-    private @Nullable Throwable bug;
-    private boolean ended;
-
-    private enum Writer {
-        NOBODY,
-        RESOURCE,
-        PROBLEM
+    /** How far the request has come. Moving on is the one race, between a worker thread and the event loop. */
+    private enum Progress {
+        WAITING,
+        INVOKED,
+        ANSWERING,
+        REFUSED
     }
 
-    Exchange(RoutingContext routing, Endpoint unrouted, long offerMs, Trace trace, FailureLog log) {
+    private final Gate gate;
+    private final RoutingContext routing;
+    private final long offerMs;
+    private final Tracing.Span span;
+    private final AtomicReference<Progress> progress = new AtomicReference<>(Progress.WAITING);
+    private volatile @Nullable Endpoint endpoint;
+    private volatile @Nullable Boolean sureOfDeadline;
+    private volatile @Nullable Problem badHeader;
+    private volatile boolean invoked;
+    private volatile boolean ended;
+    private @Nullable Problem problem;
+    private @Nullable Throwable bug;
+
+    Exchange(Gate gate, RoutingContext routing, long offerMs) {
         super(
-                ContextInternal.current(),
-                unrouted.operation(),
-                offerMs,
-                RequestIds.accept(routing.request().getHeader(REQUEST_ID)),
-                trace);
+                Vertx.currentContext(),
+                gate.endpoints.unrouted().operation(),
+                Budget.of(offerMs, gate.endpoints.unrouted().operation().limitMs()),
+                Headers.requestId(routing.request().getHeader(REQUEST_ID)));
+        this.gate = gate;
         this.routing = routing;
-        this.endpoint = unrouted;
-        this.log = log;
-        routing.response().putHeader(REQUEST_ID, requestId());
+        this.offerMs = offerMs;
+        this.span = gate.tracing.current();
     }
 
     /** Null for a request that has not passed the gate. */
@@ -67,89 +75,137 @@ final class Exchange extends Scope {
         return find() instanceof Exchange exchange ? exchange : null;
     }
 
-    /** Starts the clock and sends the request on. One that is pipelined behind unread answers waits for its reader. */
-    void begin() {
-        HttpServerResponse response = routing.response();
+    /**
+     * Starts the clock and sends the request on. One that is pipelined behind unread answers waits for its reader.
+     *
+     * @param refusal what its timeout header earns it, unless its endpoint turns out to have no deadline
+     */
+    void begin(@Nullable Problem refusal) {
+        badHeader = refusal;
         open(Stage.AUTHENTICATION);
         routing.addEndHandler(done -> execute(this::end));
-        if (response.closed()) {
+        if (routing.response().closed()) {
             end();
-        } else if (Leftovers.isCongested(routing.request())) {
-            Leftovers.whenFlushed(
+        }
+        if (SlowCallers.isCongested(routing.request()) && isStoppable()) {
+            SlowCallers.whenFlushed(
                     routing.request(),
                     () -> execute(() -> {
                         if (!ended) {
                             routing.next();
                         }
                     }));
-        } else {
+        } else if (!ended || !isStoppable()) {
             routing.next();
         }
     }
 
+    /** Narrows the budget to the endpoint's limit. */
     void routeTo(Endpoint matched) {
-        execute(() -> {
-            endpoint = matched;
-            narrow(matched.operation());
-        });
+        endpoint = matched;
+        Operation known = matched.operation();
+        narrow(known, matched.isStoppable() ? Budget.of(offerMs, known.limitMs()) : new Budget(Budget.NONE, false));
+        span.with("curfew.operation", known.name());
+        if (budget().millis() != Budget.NONE) {
+            span.with(Tracing.BUDGET, budget().millis());
+            gate.running.add(this);
+        }
+        if (ended) {
+            gate.running.remove(this);
+            if (matched.isStoppable()) {
+                close(OVER);
+            }
+        }
+        Problem refusal = badHeader;
+        if (refusal != null && !matched.declared().noDeadline) {
+            throw refusal;
+        }
     }
 
-    /** Reserves the response for the resource's own answer. False if a problem has it. */
+    /** Throws unless the endpoint's method may run. Once a problem has said that it never ran, it never does. */
+    void invoke() {
+        check();
+        if (progress.compareAndExchange(Progress.WAITING, Progress.INVOKED) == Progress.REFUSED) {
+            throw OVER;
+        }
+        invoked = true;
+    }
+
+    /** Reserves the response for the application's own answer. False if a problem has it. */
     boolean claim() {
-        return writer.compareAndExchange(Writer.NOBODY, Writer.RESOURCE) != Writer.PROBLEM;
+        return progress.updateAndGet(now -> now == Progress.REFUSED ? now : Progress.ANSWERING) == Progress.ANSWERING;
     }
 
-    /** Runs the action on the event loop, and so after the problem has been sent. */
-    void afterRefusal(Runnable action) {
-        execute(action);
+    /** Our own reason for a failure, however the application's clients have wrapped it, or else the failure itself. */
+    Throwable explain(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < 20; depth++, cause = cause.getCause()) {
+            if (cause instanceof Problem ours
+                    && (ours.code().equals(Budget.EXCEEDED) || ours.code().equals(Budget.OVERLOADED.code()))) {
+                return ours;
+            }
+        }
+        Problem over = reasonToStop();
+        boolean onlyCarries = failure instanceof CompletionException || failure instanceof CompositeException;
+        return over != null ? over : onlyCarries && failure.getCause() instanceof Problem ours ? ours : failure;
     }
 
     /** A claimed answer that is about to be written may go. One that is still streaming may not. */
     @Override
     protected void expired(Problem timeout) {
-        if (writer.compareAndSet(Writer.NOBODY, Writer.PROBLEM)
+        Progress before = progress.getAndUpdate(now -> now == Progress.ANSWERING ? now : Progress.REFUSED);
+        if (before == Progress.WAITING
+                || before == Progress.INVOKED
                 || routing.response().headWritten()) {
-            send(timeout, null);
+            send(timeout, null, before);
         }
         close(timeout);
     }
 
-    /** Answers with a problem, unless it is too late for any answer. May be called from any thread. */
     void refuse(Problem reason, @Nullable Throwable cause) {
-        if (writer.getAndSet(Writer.PROBLEM) != Writer.PROBLEM) {
-            execute(() -> send(reason, cause));
+        Progress before = progress.getAndSet(Progress.REFUSED);
+        if (before != Progress.REFUSED) {
+            execute(() -> send(reason, cause, before));
         }
     }
 
-    private void send(Problem reason, @Nullable Throwable cause) {
+    private void send(Problem reason, @Nullable Throwable cause, Progress before) {
         HttpServerResponse response = routing.response();
         if (ended || response.ended()) {
             return;
         }
-        seal(reason);
         problem = reason;
         bug = cause;
+        if (reason.member("stage") instanceof String stage) {
+            span.with("curfew.stage", stage).with(Tracing.BUDGET, budget().millis());
+        }
         if (response.headWritten()) {
-            Leftovers.cutOff(routing.request());
+            SlowCallers.cutOff(routing.request());
         } else if (!response.closed()) {
-            response.setStatusCode(reason.status()).putHeader(HttpHeaders.CONTENT_TYPE, Problem.MEDIA_TYPE);
+            response.setStatusCode(reason.status())
+                    .putHeader(HttpHeaders.CONTENT_TYPE, Problem.MEDIA_TYPE)
+                    .putHeader(REQUEST_ID, requestId());
             if (reason.retryAfterSeconds() > 0) {
                 response.putHeader(HttpHeaders.RETRY_AFTER, Long.toString(reason.retryAfterSeconds()));
             }
-            if (reason.status() == 401) {
+            if (reason.status() == 401 && !response.headers().contains("WWW-Authenticate")) {
                 response.putHeader("WWW-Authenticate", "Bearer");
             }
-            response.end(Buffer.buffer(withOutcome(reason).json().getBytes(UTF_8)), null);
+            boolean head = routing.request().method().equals(HttpMethod.HEAD);
+            response.end(
+                    head
+                            ? Buffer.buffer()
+                            : Buffer.buffer(withOutcome(reason, before).json().getBytes(UTF_8)),
+                    null);
         }
         end();
     }
 
-    private Problem withOutcome(Problem reason) {
+    private Problem withOutcome(Problem reason, Progress before) {
         Problem told = reason;
         if (reason.status() >= 500) {
-            HttpMethod method = routing.request().method();
-            if (!method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD)) {
-                told = told.with("outcome", wrote() ? "unknown" : "not-applied");
+            if (!Endpoint.isRead(routing.request().method().name())) {
+                told = told.with("outcome", invoked || before == Progress.INVOKED ? "unknown" : "not-applied");
             }
             for (Map.Entry<String, Object> note : notes().entrySet()) {
                 told = told.with(note.getKey(), note.getValue());
@@ -163,55 +219,110 @@ final class Exchange extends Scope {
             return;
         }
         ended = true;
+        gate.running.remove(this);
         HttpServerResponse response = routing.response();
         Problem sent = problem;
         int status = sent != null ? sent.status() : response.ended() ? response.getStatusCode() : 499;
-        boolean replayed = response.headers().contains(REPLAYED);
-        endpoint.record(status, replayed, sent, budget().millis(), System.nanoTime() - startNanos());
-        trace().end(operation().name(), budget().millis(), status >= 500 ? Integer.toString(status) : null);
-        if (status >= 499) {
+        Endpoint matched = endpoint;
+        (matched == null ? gate.endpoints.unrouted() : matched.meters())
+                .record(
+                        status,
+                        response.headers().contains(REPLAYED),
+                        sent,
+                        budget().millis(),
+                        System.nanoTime() - startNanos());
+        if (status >= 499 && (sent != null || isStoppable())) {
             Level level = bug != null ? Level.ERROR : status == 499 ? Level.INFO : Level.WARN;
-            log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
+            gate.log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
         }
-        if (status != 499 && Leftovers.mayRemain(routing.request())) {
-            Leftovers.clear(
-                    routing.request(),
-                    check -> after(Math.max(deadlineNanos() - System.nanoTime(), LINGER_NANOS), check));
+        boolean timed = matched != null && budget().millis() != Budget.NONE;
+        if (status != 499 && (sent != null || timed) && SlowCallers.mayRemain(routing.request())) {
+            long leftNanos = budget().millis() == Budget.NONE ? 0 : deadlineNanos() - System.nanoTime();
+            SlowCallers.clear(routing.request(), check -> after(Math.max(leftNanos, LINGER_NANOS), check));
         }
-        close(sent == null ? OVER : sent);
+        if (matched == null ? sent == null && (status != 499 || !isStoppable()) : !matched.isStoppable()) {
+            disarm();
+        } else if (status == 499 || (sent != null && (matched == null || status == 503 || status == 504))) {
+            close(sent == null ? OVER : sent);
+        } else {
+            finish();
+        }
     }
 
     private static String describe(@Nullable Problem sent, int status) {
-        if (sent == null) {
-            return status == 499 ? "the caller hung up" : "from the endpoint";
+        return sent != null ? sent.summary() : status == 499 ? "the caller hung up" : "from the endpoint";
+    }
+
+    @Override
+    public boolean isStoppable() {
+        Endpoint matched = endpoint;
+        if (matched != null) {
+            return matched.isStoppable();
         }
-        return sent.code() + (sent.member("stage") instanceof String stage ? " in stage " + stage : "");
+        Boolean sure = sureOfDeadline;
+        if (sure == null) {
+            sure = gate.endpoints.isSureOfDeadline(routing, offerMs);
+            sureOfDeadline = sure;
+        }
+        return sure;
+    }
+
+    @Override
+    protected boolean isOperation() {
+        return endpoint != null || isStoppable();
+    }
+
+    /** Quarkus cancels an endpoint's {@code Uni} when its caller leaves, which must not stop what a caller may not. */
+    @Override
+    protected boolean obeysCancel() {
+        return isStoppable() || !routing.response().closed();
+    }
+
+    @Override
+    public @Nullable String owner() {
+        return routing.user() instanceof QuarkusHttpUser user
+                        && !user.getSecurityIdentity().isAnonymous()
+                ? user.getSecurityIdentity().getPrincipal().getName()
+                : null;
     }
 
     @Override
     public String caller() {
-        if (routing.user() instanceof QuarkusHttpUser user
-                && !user.getSecurityIdentity().isAnonymous()) {
-            return user.getSecurityIdentity().getPrincipal().getName();
+        String name = owner();
+        if (name == null) {
+            throw UNAUTHENTICATED;
         }
-        throw Errors.UNAUTHENTICATED;
+        return name;
     }
 
     @Override
     public String target() {
-        var query = new TreeMap<String, List<String>>();
-        if (routing.request().query() != null) {
-            routing.queryParams().names().forEach(name -> query.put(name, routing.queryParam(name)));
+        return RequestTarget.of(routing);
+    }
+
+    @Override
+    public Tracing.Span span() {
+        return gate.tracing.current();
+    }
+
+    /** The caller's place in its trace is passed on even if this service records none. */
+    @Override
+    public void passOn(MultiMap headers) {
+        super.passOn(headers);
+        if (!headers.contains("traceparent") && callersTrace() != null) {
+            headers.set("traceparent", routing.request().getHeader("traceparent"));
+            headers.set("tracestate", routing.request().headers().getAll("tracestate"));
         }
-        var target = new StringBuilder();
-        for (String segment : routing.normalizedPath().split("/", -1)) {
-            if (!segment.isEmpty()) {
-                // Decoded, except for what would let two different paths read the same.
-                String text = URLDecoder.decode(segment.replace("+", "%2B"), UTF_8);
-                target.append('/')
-                        .append(text.replace("%", "%25").replace("/", "%2F").replace("?", "%3F"));
-            }
-        }
-        return query.isEmpty() ? target.toString() : target + "?" + Json.encode(query);
+    }
+
+    @Override
+    protected @Nullable String traceId() {
+        String own = span.traceId();
+        return own != null ? own : callersTrace();
+    }
+
+    private @Nullable String callersTrace() {
+        Matcher parent = TRACE_PARENT.matcher(String.valueOf(routing.request().getHeader("traceparent")));
+        return parent.matches() ? parent.group(1) : null;
     }
 }

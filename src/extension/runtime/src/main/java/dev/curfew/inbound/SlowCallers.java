@@ -5,21 +5,31 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Stream;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
-import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /**
  * What can outlast an answer: a request body that keeps coming, and an answer that the caller does not read. Vert.x
  * would hold either for ever, and offers no way to end them, so this goes down to Netty.
  */
-final class Leftovers {
+public final class SlowCallers {
     /** A smaller answer fits the socket's buffer, unless that is full already. */
     private static final long LARGE_ANSWER = 16 << 10;
 
-    private Leftovers() {}
+    private SlowCallers() {}
+
+    /** HTTP/2 need not announce a body, so there every method but GET and HEAD counts as having one. */
+    public static boolean announcesBody(HttpServerRequest request) {
+        return request.headers().contains(HttpHeaders.CONTENT_LENGTH)
+                || request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+                || (request.version() == HttpVersion.HTTP_2
+                        && !Endpoint.isRead(request.method().name()));
+    }
 
     static boolean mayRemain(HttpServerRequest request) {
         return hasUnreadBody(request) || mayBeStuck(request);
@@ -50,23 +60,28 @@ final class Leftovers {
         netty(request).channel().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> action.run());
     }
 
-    /** Discards the rest of the body, since closing at once could destroy the answer. Cuts off what stays too long. */
-    static void clear(HttpServerRequest request, Function<Runnable, Future<?>> later) {
-        if (hasUnreadBody(request)) {
-            request.handler(discarded -> {}).resume();
-        }
-        Future<?> unread = later.apply(() -> cutOff(request));
-        Runnable afterAnswer = () -> {
-            if (hasUnreadBody(request)) {
-                request.endHandler(done -> unread.cancel(false));
-            } else {
-                unread.cancel(false);
+    /**
+     * Lets the rest of the body come, since closing at once could destroy the answer, and cuts off what stays too long.
+     * Whoever has begun to read the body goes on, so that no thread is left waiting for it.
+     */
+    static void clear(HttpServerRequest request, Function<Runnable, ScheduledFuture<?>> later) {
+        boolean bodyRemains = hasUnreadBody(request);
+        var read = new AtomicBoolean(!mayBeStuck(request));
+        ScheduledFuture<?> check = later.apply(() -> {
+            if (!read.get() || hasUnreadBody(request)) {
+                cutOff(request);
             }
-        };
+        });
+        if (bodyRemains) {
+            request.resume();
+        }
         if (request.version() != HttpVersion.HTTP_2) {
-            whenFlushed(request, afterAnswer);
-        } else if (!mayBeStuck(request)) {
-            afterAnswer.run();
+            whenFlushed(request, () -> {
+                read.set(true);
+                if (!hasUnreadBody(request)) {
+                    check.cancel(false);
+                }
+            });
         }
     }
 
@@ -84,7 +99,7 @@ final class Leftovers {
     }
 
     private static boolean hasUnreadBody(HttpServerRequest request) {
-        return !request.isEnded() && Bodies.isAnnounced(request);
+        return !request.isEnded() && announcesBody(request);
     }
 
     private static ChannelHandlerContext netty(HttpServerRequest request) {

@@ -1,6 +1,7 @@
 package dev.curfew.inbound;
 
 import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Headers;
 import dev.curfew.problem.Problem;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
@@ -8,16 +9,17 @@ import java.util.List;
 
 /** Reads how long the caller will wait. */
 final class TimeoutHeader {
-    static final String NAME = "X-Request-Timeout-Ms";
-    private static final List<CharSequence> NAMES =
-            List.of(HttpHeaders.createOptimized(NAME), HttpHeaders.createOptimized("x-envoy-expected-rq-timeout-ms"));
+
+    private static final List<CharSequence> NAMES = List.of(
+            HttpHeaders.createOptimized(Headers.TIMEOUT),
+            HttpHeaders.createOptimized("x-envoy-expected-rq-timeout-ms"));
     private static final long HUGE = 1L << 50;
 
     private TimeoutHeader() {}
 
-    /** The earliest of all values, in milliseconds, or {@link Budget#NO_OFFER}. */
+    /** The earliest of all values, in milliseconds, or {@link Budget.NONE}. */
     static long earliest(MultiMap headers) {
-        long earliest = Budget.NO_OFFER;
+        long earliest = Budget.NONE;
         for (CharSequence name : NAMES) {
             if (headers.contains(name)) {
                 for (String list : headers.getAll(name)) {
@@ -30,7 +32,7 @@ final class TimeoutHeader {
 
     /** As in any HTTP list, empty elements do not count. */
     static long earliest(CharSequence name, String list) {
-        long earliest = Budget.NO_OFFER;
+        long earliest = Budget.NONE;
         for (String element : list.split(",", -1)) {
             if (!element.isBlank()) {
                 earliest = Math.min(earliest, millis(name, element.strip()));

@@ -1,2 +1,2 @@
-/** A request's way in and out: the gate, its body, its errors and its measurements. Nothing imports this. */
+/** Internal: the gate that gives each request its scope, and the hooks into Quarkus REST. */
 package dev.curfew.inbound;

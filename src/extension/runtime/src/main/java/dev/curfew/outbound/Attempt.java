@@ -1,79 +1,94 @@
 package dev.curfew.outbound;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.curfew.deadline.Headers;
+import dev.curfew.deadline.Scope;
 import dev.curfew.outbound.Failure.Kind;
-import io.netty.channel.ConnectTimeoutException;
-import io.vertx.core.MultiMap;
+import dev.curfew.telemetry.Tracing;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
-import io.vertx.core.impl.ContextInternal;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.ScheduledFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its answer, within a fixed time. Everything here runs on the scope's event loop. */
 final class Attempt {
     private static final int MAX_REPLY_BYTES = 4 << 20;
 
-    /** What an attempt needs from the call that it belongs to. */
-    interface Owner {
-        /** Adds the scope's headers, and returns false if the scope has ended. */
-        boolean prepare(MultiMap headers);
-
-        Future<?> after(long millis, Runnable action);
-
-        /** Called once: with an expected reply, with a failure, or with neither after an abort. */
-        void ended(@Nullable Reply reply, @Nullable Failure failure);
-    }
-
-    private final Downstream to;
+    private final Scope scope;
+    private final Peer peer;
+    private final Route route;
     private final Call call;
-    private final Owner owner;
-    private final long dueNanos;
+    private final Delivery<Reply>.Turn turn;
+    private final Tracing.Span span;
+    private final long startNanos = System.nanoTime();
     private @Nullable HttpClientRequest sent;
-    private @Nullable Future<?> timer;
+    private @Nullable Link link;
+    private @Nullable ScheduledFuture<?> timer;
+    private boolean answered;
     private boolean ended;
 
-    Attempt(Downstream to, Call call, long timeMs, Owner owner) {
-        this.to = to;
+    Attempt(Scope scope, Peer peer, Route route, Call call, Delivery<Reply>.Turn turn) {
+        this.scope = scope;
+        this.peer = peer;
+        this.route = route;
         this.call = call;
-        this.owner = owner;
-        this.dueNanos = System.nanoTime() + timeMs * 1_000_000;
+        this.turn = turn;
+        this.span = scope.span()
+                .child(peer.name, startNanos)
+                .with(Tracing.BUDGET, turn.timeMs)
+                .with("http.request.method", call.method.name());
     }
 
-    void start(ContextInternal context) {
+    void connect() {
         // The client's own timeout also takes the request out of the queue for a connection.
-        long connectMs = Math.min(to.route.settings.connectTimeout().toMillis(), millisLeft());
-        io.vertx.core.Future.succeededFuture()
-                .compose(now -> to.route.connect(context, call, Math.max(1, connectMs)))
+        long connectMs = Math.min(peer.settings.connectTimeout().toMillis(), millisLeft());
+        Future.succeededFuture()
+                .compose(now -> route.connect(call, Math.max(1, connectMs)))
                 .onSuccess(this::write)
                 .onFailure(this::broke);
     }
 
     void abort() {
+        if (link != null && !ended && scope.reasonToStop() == null) {
+            route.links.lostRace();
+        }
         end(null, null);
     }
 
     private void write(HttpClientRequest request) {
-        request.exceptionHandler(this::broke);
         long leftMs = millisLeft();
-        if (ended || !to.policy.isWorthSending(leftMs) || !owner.prepare(request.headers())) {
+        request.exceptionHandler(unsent -> {});
+        if (ended || !peer.policy.isWorthSending(leftMs) || scope.reasonToStop() != null) {
             end(null, Failure.of(Kind.NOT_SENT, true, "connect timeout"));
             request.reset(); // Nothing is written, so the connection goes back to the pool.
             return;
         }
+        link = route.links.take(request);
+        if (link == null) {
+            connect();
+            return;
+        }
         sent = request;
-        request.putHeader("X-Request-Timeout-Ms", Long.toString(leftMs));
+        if (!span.equals(Tracing.Span.NONE)) {
+            Route.Address to = route.address();
+            span.with("server.address", to.host())
+                    .with("server.port", to.port())
+                    .passOn(request.headers());
+        }
+        scope.passOn(request.headers());
+        request.exceptionHandler(this::broke).putHeader(Headers.TIMEOUT, Long.toString(leftMs));
         request.response().onSuccess(this::read).onFailure(this::broke);
         var written = call.body == null ? request.end() : request.end(call.body);
         if (!written.isComplete()) {
-            allow(to.route.settings.writeTimeout(), "write timeout");
+            allow(peer.settings.writeTimeout(), "write timeout");
         }
         written.onSuccess(done -> {
             if (!request.response().isComplete()) {
-                allow(to.route.settings.attemptTimeout(), "attempt timeout");
+                allow(peer.settings.attemptTimeout(), "attempt timeout");
             }
         });
         written.onFailure(this::broke);
@@ -81,33 +96,32 @@ final class Attempt {
 
     private void read(HttpClientResponse response) {
         Buffer body = Buffer.buffer();
-        allow(to.route.settings.readTimeout(), "read timeout");
+        answered = true;
+        span.with("http.response.status_code", response.statusCode());
+        allow(peer.settings.readTimeout(), "read timeout");
         response.exceptionHandler(this::broke);
         response.handler(chunk -> {
             if (body.length() + chunk.length() > MAX_REPLY_BYTES) {
                 end(null, Failure.of(Kind.REJECTED, false, "an answer over 4 MiB"));
             } else {
                 body.appendBuffer(chunk);
-                allow(to.route.settings.readTimeout(), "read timeout");
+                allow(peer.settings.readTimeout(), "read timeout");
             }
         });
         response.endHandler(done -> {
             sent = null; // The connection may already have its next user.
-            judge(new Reply(response.statusCode(), response.headers(), body));
+            var reply = new Reply(response.statusCode(), response.headers(), body);
+            boolean expected = isExpected(reply);
+            end(expected ? reply : null, expected ? null : Failure.ofReply(reply, turn.repeat));
         });
     }
 
-    private void judge(Reply reply) {
+    private boolean isExpected(Reply reply) {
         try {
-            if (call.expected.test(reply)) {
-                end(reply, null);
-                return;
-            }
+            return call.expected.test(reply);
         } catch (RuntimeException unreadable) {
-            // A reply that the predicate cannot even read is not an expected one.
+            return false;
         }
-        long retryAfterMs = RetryAfter.millis(reply.headers().get("Retry-After"), Instant.now());
-        end(null, Failure.ofStatus(reply.status(), reply.is(503, "overloaded"), retryAfterMs));
     }
 
     /** The one timer: the current step's own timeout, capped by the attempt's time. */
@@ -118,16 +132,14 @@ final class Attempt {
         if (!ended) {
             long leftMs = millisLeft();
             String reason = step.toMillis() < leftMs ? cause : "attempt timeout";
-            timer = owner.after(
-                    Math.min(step.toMillis(), leftMs), () -> end(null, Failure.of(Kind.UNKNOWN, true, reason)));
+            timer = scope.after(
+                    MILLISECONDS.toNanos(Math.min(step.toMillis(), leftMs)),
+                    () -> end(null, Failure.of(Kind.UNKNOWN, true, reason)));
         }
     }
 
-    /** The class and not the message, which can quote the URL or the answer. */
     private void broke(Throwable cause) {
-        boolean timedOut = cause instanceof TimeoutException || cause instanceof ConnectTimeoutException;
-        String name = timedOut ? "connect timeout" : cause.getClass().getSimpleName();
-        end(null, Failure.of(sent == null ? Kind.NOT_SENT : Kind.UNKNOWN, timedOut, name));
+        end(null, Failure.ofTransport(cause, sent != null));
     }
 
     private void end(@Nullable Reply reply, @Nullable Failure failure) {
@@ -141,10 +153,15 @@ final class Attempt {
         if (sent != null) {
             sent.reset();
         }
-        owner.ended(reply, failure);
+        span.end(failure == null ? null : failure.cause());
+        if (reply != null) {
+            turn.succeeded(reply);
+        } else if (failure != null && turn.failed(failure) && link != null) {
+            route.links.failed(link, answered);
+        }
     }
 
     private long millisLeft() {
-        return (dueNanos - System.nanoTime()) / 1_000_000;
+        return turn.timeMs - (System.nanoTime() - startNanos) / 1_000_000;
     }
 }

@@ -1,19 +1,15 @@
 package dev.curfew.outbound;
 
-import io.smallrye.faulttolerance.api.CircuitBreakerState;
-import io.smallrye.faulttolerance.api.TypedGuard;
-import java.time.temporal.ChronoUnit;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails calls fast while a downstream is down. SmallRye's breaker counts whatever it wraps as a success or a failure,
- * so it wraps no attempt: it is told afterwards about those that count, and its state decides who may pass.
+ * Fails calls fast while a downstream is down. It opens when 14 of the last 16 attempts have failed, which 30% of
+ * random failures next to never does, and then lets one through each second until one succeeds.
  */
 final class Breaker {
     private static final Logger LOG = Logger.getLogger(Breaker.class);
-
-    private static final RuntimeException FAILED = new IllegalStateException("An attempt failed.");
+    private static final long PAUSE_NANOS = 1_000_000_000;
 
     enum Health {
         SUCCESS,
@@ -23,43 +19,32 @@ final class Breaker {
 
     /** One stretch in one state. An attempt reports to the stretch that admitted it, so a late one changes nothing. */
     static final class Period {
-        private final CircuitBreakerState state;
+        private final boolean closed;
+        private final long startNanos = System.nanoTime();
         private boolean probing;
 
-        private Period(CircuitBreakerState state) {
-            this.state = state;
+        /** One bit for each of the last attempts. */
+        private int failures;
+
+        private Period(boolean closed) {
+            this.closed = closed;
         }
     }
 
-    private final TypedGuard<Boolean> guard;
-    private volatile Period period = new Period(CircuitBreakerState.CLOSED);
+    private final String name;
+    private volatile Period period = new Period(true);
 
-    /** Opens when 14 of the last 16 attempts failed, which 30% of random failures next to never does. */
     Breaker(String name) {
-        guard = TypedGuard.create(Boolean.class)
-                .withDescription(name)
-                .withCircuitBreaker()
-                .requestVolumeThreshold(16)
-                .failureRatio(14.0 / 16)
-                .delay(1, ChronoUnit.SECONDS)
-                .successThreshold(1)
-                .onStateChange(state -> {
-                    if (state == CircuitBreakerState.CLOSED || period.state == CircuitBreakerState.CLOSED) {
-                        LOG.warnf("The circuit breaker for %s is now %s", name, state);
-                    }
-                    period = new Period(state);
-                })
-                .done()
-                .build();
+        this.name = name;
     }
 
     /** Null if the attempt may not be made. Otherwise it must be reported, however it ends. */
     synchronized @Nullable Period admit() {
         Period now = period;
-        if (now.state == CircuitBreakerState.OPEN || now.probing) {
+        if (level() == 2 || now.probing) {
             return null;
         }
-        now.probing = now.state == CircuitBreakerState.HALF_OPEN;
+        now.probing = !now.closed;
         return now;
     }
 
@@ -68,28 +53,18 @@ final class Breaker {
         if (health == Health.NEUTRAL || !admitted.equals(period)) {
             return;
         }
-        try {
-            guard.get(() -> {
-                if (health == Health.FAILURE) {
-                    throw FAILED;
-                }
-                return true;
-            });
-        } catch (RuntimeException counted) {
-            // Throwing is the only way to tell the guard about a failure.
+        admitted.failures = (admitted.failures << 1 | (health == Health.FAILURE ? 1 : 0)) & 0xffff;
+        if (!admitted.closed || Integer.bitCount(admitted.failures) >= 14) {
+            period = new Period(health == Health.SUCCESS);
+            if (period.closed != admitted.closed) {
+                LOG.warnf("The circuit breaker for %s is now %s", name, period.closed ? "CLOSED" : "OPEN");
+            }
         }
-    }
-
-    boolean isOpen() {
-        return period.state == CircuitBreakerState.OPEN;
     }
 
     /** 0 closed, 1 half-open, 2 open. */
     int level() {
-        return switch (period.state) {
-            case CLOSED -> 0;
-            case HALF_OPEN -> 1;
-            case OPEN -> 2;
-        };
+        Period now = period;
+        return now.closed ? 0 : System.nanoTime() - now.startNanos > PAUSE_NANOS ? 1 : 2;
     }
 }

@@ -2,12 +2,17 @@ package dev.curfew.outbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Headers;
 import dev.curfew.problem.Problem;
+import dev.curfew.problem.Text;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.Json;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,22 +23,22 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
     final HttpMethod method;
     final String target;
+    final Map<String, String> headers;
     final @Nullable Buffer body;
-    final @Nullable String key;
     final Predicate<Reply> expected;
     final long mostMs;
 
     private Call(
             HttpMethod method,
             String target,
+            Map<String, String> headers,
             @Nullable Buffer body,
-            @Nullable String key,
             Predicate<Reply> expected,
             long mostMs) {
         this.method = method;
         this.target = target;
+        this.headers = headers;
         this.body = body;
-        this.key = key;
         this.expected = expected;
         this.mostMs = mostMs;
     }
@@ -50,6 +55,14 @@ public final class Call {
         return of(HttpMethod.PUT, path, values);
     }
 
+    public static Call patch(String path, Object... values) {
+        return of(HttpMethod.PATCH, path, values);
+    }
+
+    public static Call delete(String path, Object... values) {
+        return of(HttpMethod.DELETE, path, values);
+    }
+
     public static Call of(HttpMethod method, String path, Object... values) {
         String[] pieces = path.split("\\{}", -1);
         if (pieces.length != values.length + 1) {
@@ -64,34 +77,37 @@ public final class Call {
             }
             target.append(URLEncoder.encode(value, UTF_8).replace("+", "%20")).append(pieces[i + 1]);
         }
-        return new Call(method, target.toString(), null, null, reply -> reply.status() / 100 == 2, Long.MAX_VALUE);
+        return new Call(method, target.toString(), Map.of(), null, reply -> reply.status() / 100 == 2, Budget.NONE);
     }
 
     /** Sends the value as JSON. */
     public Call body(Object value) {
-        return new Call(method, target, Json.encodeToBuffer(value), key, expected, mostMs);
+        return new Call(method, target, headers, Json.encodeToBuffer(value), expected, mostMs);
+    }
+
+    /** Sets a header. Unless its value is printable ASCII, the caller gets a 400. */
+    public Call header(String name, String value) {
+        if (!Text.isPrintableAscii(value)) {
+            throw Problem.invalid("The value for the header " + name + " must be printable ASCII.");
+        }
+        var more = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+        more.putAll(headers);
+        more.put(name, value);
+        return new Call(method, target, more, body, expected, mostMs);
     }
 
     /** Sends an {@code Idempotency-Key} with every attempt, which makes any method safe to retry. */
     public Call key(String idempotencyKey) {
-        return new Call(method, target, body, idempotencyKey, expected, mostMs);
+        return header(Headers.KEY, idempotencyKey);
     }
 
     /** Says which replies the code can handle, in place of any 2xx. Others are retried or become a 5xx. */
     public Call expecting(Predicate<Reply> replies) {
-        return new Call(method, target, body, key, replies, mostMs);
+        return new Call(method, target, headers, body, replies, mostMs);
     }
 
     /** Gives this call, with its retries, less time than the budget would. */
     public Call within(Duration time) {
-        return new Call(method, target, body, key, expected, time.toMillis());
-    }
-
-    boolean isRead() {
-        return method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD) || method.equals(HttpMethod.OPTIONS);
-    }
-
-    boolean isRepeatable() {
-        return key != null || isRead() || method.equals(HttpMethod.PUT) || method.equals(HttpMethod.DELETE);
+        return new Call(method, target, headers, body, expected, time.toMillis());
     }
 }

@@ -2,126 +2,205 @@ package dev.curfew.outbound;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.RequestIds;
+import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.Task;
-import dev.curfew.deadline.Trace;
 import dev.curfew.outbound.Breaker.Health;
 import dev.curfew.outbound.RetryPolicy.GiveUp;
 import dev.curfew.outbound.RetryPolicy.Retry;
 import dev.curfew.outbound.RetryPolicy.Verdict;
 import dev.curfew.problem.Problem;
-import io.vertx.core.MultiMap;
-import java.util.concurrent.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** One call from its first attempt to its last. */
-final class Delivery extends Task<Reply> {
+/** One call from its first attempt to its last, with any client. All of it runs on the scope's event loop. */
+abstract class Delivery<T> extends Task<T> {
     private static final Problem UNAVAILABLE =
             Problem.unavailable("downstream-unavailable", "A service that this one needs is not available.");
 
-    private final Downstream to;
-    private final Call call;
-    private final long startNanos = System.nanoTime();
-    private int attempts;
-    private Runnable stopCurrentStep = () -> {};
+    /** One attempt, as the call sees it. The client ends it exactly once, unless it is aborted. */
+    final class Turn {
+        final long timeMs;
 
-    Delivery(Downstream to, Call call) {
-        this.to = to;
-        this.call = call;
+        /** Whether an earlier attempt may have reached the downstream. */
+        final boolean repeat = reached || !running.isEmpty();
+
+        private final long unhurriedMs;
+        private final Breaker.Period admitted;
+        private Runnable abort = () -> {};
+
+        private Turn(long timeMs, Breaker.Period admitted) {
+            this.timeMs = timeMs;
+            this.admitted = admitted;
+            long limitMs = scope.operation().limitMs();
+            long hurryMs = !scope.budget().setByCaller()
+                    ? 0
+                    : Math.min(limitMs - scope.budget().millis(), Integer.MAX_VALUE);
+            this.unhurriedMs = peer.policy.attemptTime(left(hurryMs));
+        }
+
+        void succeeded(T result) {
+            if (end(Health.SUCCESS)) {
+                stopAll();
+                succeed(result);
+            }
+        }
+
+        /** Returns whether the failure counts against the downstream. */
+        boolean failed(Failure failure) {
+            Health health = peer.policy.health(failure, timeMs, unhurriedMs);
+            if (end(health)) {
+                reached |= failure.kind() != Failure.Kind.NOT_SENT;
+                decide(failure, timeMs);
+            }
+            return health == Health.FAILURE;
+        }
+
+        private boolean end(Health health) {
+            boolean wasRunning = running.remove(this);
+            if (wasRunning) {
+                peer.report(admitted, health);
+            }
+            return wasRunning;
+        }
+    }
+
+    protected final Peer peer;
+    private final long mostMs;
+    private final long startNanos = System.nanoTime();
+    private final List<Turn> running = new ArrayList<>(2);
+    private @Nullable ScheduledFuture<?> next;
+    private int attempts;
+    private boolean reached;
+
+    Delivery(Peer peer, long mostMs) {
+        this.peer = peer;
+        this.mostMs = mostMs;
+    }
+
+    /** Begins an attempt, and returns what aborts it. */
+    abstract Runnable send(Turn turn);
+
+    abstract boolean isRepeatable();
+
+    /** Ends the call without an expected answer. */
+    void giveUp(Problem problem) {
+        fail(problem);
     }
 
     @Override
-    protected void start() {
+    protected final void start() {
         enter(Stage.DOWNSTREAM);
         attempt(GiveUp.OUT_OF_TIME);
     }
 
     @Override
-    protected void abort() {
-        stopCurrentStep.run();
+    protected final void abort() {
+        stopAll();
+    }
+
+    private void stopAll() {
+        cancelNext();
+        for (Turn turn : List.copyOf(running)) {
+            turn.end(Health.NEUTRAL);
+            turn.abort.run();
+        }
     }
 
     private void attempt(GiveUp ifTooLate) {
-        long timeMs = to.policy.attemptTime(left());
-        if (!to.policy.isWorthSending(timeMs)) {
+        long timeMs = peer.policy.attemptTime(left(0));
+        if (!peer.policy.isWorthSending(timeMs)) {
             giveUp(ifTooLate, RetryAfter.NONE);
-            return;
-        }
-        Breaker.Period admitted = to.breaker.admit();
-        if (admitted == null) {
+        } else if (!begin(timeMs)) {
             giveUp(GiveUp.UNAVAILABLE, RetryAfter.NONE);
-            return;
         }
-        if (++attempts == 1) {
-            to.retries.countCall();
-        }
-        Trace span = scope.trace().child(to.name);
-        var attempt = new Attempt(to, call, timeMs, new Attempt.Owner() {
-            @Override
-            public boolean prepare(MultiMap headers) {
-                span.passOn(headers.set(RequestIds.HEADER, scope.requestId()));
-                return call.isRead() || mayWrite();
-            }
-
-            @Override
-            public Future<?> after(long millis, Runnable action) {
-                return Delivery.this.after(MILLISECONDS.toNanos(millis), action);
-            }
-
-            @Override
-            public void ended(@Nullable Reply reply, @Nullable Failure failure) {
-                Health health = failure != null
-                        ? to.policy.health(failure, timeMs)
-                        : reply != null ? Health.SUCCESS : Health.NEUTRAL;
-                to.report(admitted, health);
-                span.end(to.name, timeMs, failure == null ? null : failure.cause());
-                if (failure != null) {
-                    failed(failure, timeMs);
-                } else if (reply != null) {
-                    succeed(reply);
-                }
-            }
-        });
-        stopCurrentStep = attempt::abort;
-        attempt.start(context());
     }
 
-    private void failed(Failure failure, long timeMs) {
+    private boolean begin(long timeMs) {
+        Breaker.Period admitted = peer.breaker.admit();
+        if (admitted == null) {
+            return false;
+        }
+        if (++attempts == 1) {
+            peer.retries.countCall();
+        }
+        var turn = new Turn(timeMs, admitted);
+        running.add(turn);
+        peer.settings.hedgeAfter().ifPresent(wait -> next = after(wait.toNanos(), this::hedge));
+        turn.abort = send(turn);
+        return true;
+    }
+
+    private void hedge() {
+        long timeMs = peer.policy.attemptTime(left(0));
+        if (isRepeatable()
+                && attempts < peer.policy.maxAttempts()
+                && peer.policy.isWorthSending(timeMs)
+                && peer.breaker.level() == 0
+                && peer.retries.spend()) {
+            begin(timeMs);
+        }
+    }
+
+    private void decide(Failure failure, long timeMs) {
         double random = ThreadLocalRandom.current().nextDouble();
-        Verdict wanted = to.policy.after(failure, call.isRepeatable(), attempts, timeMs, left(), random);
-        GiveUp otherwise = to.policy.withoutRetry(failure, timeMs);
-        Verdict verdict = wanted instanceof Retry && (to.breaker.isOpen() || !to.retries.spend()) ? otherwise : wanted;
-        String next = verdict instanceof Retry retry ? "wait " + retry.waitMs() + " ms" : "no retry";
-        to.log.log(
-                Logger.Level.WARN,
-                scope,
-                "attempt-failed",
-                () -> "attempt %d of %s to %s failed: %s; %s"
-                        .formatted(attempts, call.method, to.name, failure.cause(), next),
-                null);
-        if (verdict instanceof Retry retry) {
-            Future<?> wait = after(MILLISECONDS.toNanos(retry.waitMs()), () -> attempt(otherwise));
-            stopCurrentStep = () -> wait.cancel(false);
-        } else {
-            giveUp((GiveUp) verdict, failure.retryAfterMs());
+        Verdict wanted = peer.policy.after(failure, isRepeatable(), attempts, timeMs, left(0), random);
+        GiveUp otherwise = peer.policy.withoutRetry(failure, timeMs);
+        boolean alone = running.isEmpty();
+        Verdict verdict = wanted instanceof Retry && (!alone || peer.breaker.level() == 2 || !peer.retries.spend())
+                ? otherwise
+                : wanted;
+        if (failure.kind() != Failure.Kind.REJECTED || logsRejections()) {
+            String then = !alone
+                    ? "another is running"
+                    : verdict instanceof Retry retry ? "wait " + retry.waitMs() + " ms" : "no retry";
+            peer.log.log(
+                    Logger.Level.WARN,
+                    scope,
+                    "attempt-failed",
+                    () -> "attempt " + attempts + " to " + peer.name + " failed: " + failure.cause() + "; " + then,
+                    null);
+        }
+        if (alone) {
+            cancelNext();
+            if (verdict instanceof Retry retry) {
+                next = after(MILLISECONDS.toNanos(retry.waitMs()), () -> attempt(otherwise));
+            } else {
+                giveUp((GiveUp) verdict, failure.retryAfterMs());
+            }
+        }
+    }
+
+    /** False for a client whose code may well expect a 4xx. */
+    boolean logsRejections() {
+        return true;
+    }
+
+    private void cancelNext() {
+        if (next != null) {
+            next.cancel(false);
         }
     }
 
     private void giveUp(GiveUp how, long retryAfterMs) {
-        fail(
+        giveUp(
                 switch (how) {
-                    case OUT_OF_TIME -> scope.budget().exceeded(Stage.DOWNSTREAM);
+                    case OUT_OF_TIME ->
+                        (scope.budget().millis() == Budget.NONE ? new Budget(mostMs, false) : scope.budget())
+                                .exceeded(Stage.DOWNSTREAM);
                     case UNAVAILABLE -> UNAVAILABLE.retryAfter(Math.max(1, (retryAfterMs + 999) / 1000));
                     case REJECTED -> Reply.REJECTED;
                 });
     }
 
     /** The budget that is left. A call's own time is all for its attempts, so the margin comes on top of it. */
-    private long left() {
-        long own = call.mostMs - (System.nanoTime() - startNanos) / 1_000_000;
-        return own < millisLeft() ? Math.min(millisLeft(), own + to.policy.margin()) : millisLeft();
+    private long left(long extraMs) {
+        long budget = Math.min(millisLeft(), Integer.MAX_VALUE) + extraMs;
+        long own = mostMs - (System.nanoTime() - startNanos) / 1_000_000;
+        return own < budget ? Math.min(budget, own + peer.policy.margin()) : budget;
     }
 }

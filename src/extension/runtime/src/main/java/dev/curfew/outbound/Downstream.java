@@ -1,47 +1,17 @@
 package dev.curfew.outbound;
 
-import dev.curfew.deadline.FailureLog;
+import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Task;
-import dev.curfew.outbound.Breaker.Health;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Locale;
 
 /** Another service, called under the current scope's deadline. Get one from {@link Downstreams}. */
 public final class Downstream {
-    final String name;
+    final Peer peer;
     final Route route;
-    final RetryPolicy policy;
-    final RetryBudget retries = new RetryBudget(System::nanoTime);
-    final Breaker breaker;
-    final FailureLog log;
-    private final List<Counter> attempts;
 
-    Downstream(String name, Route route, long marginMs, MeterRegistry metrics, FailureLog log) {
-        this.name = name;
+    Downstream(Peer peer, Route route) {
+        this.peer = peer;
         this.route = route;
-        this.log = log;
-        breaker = new Breaker(name);
-        policy = new RetryPolicy(
-                route.settings.attemptTimeout().toMillis(),
-                marginMs,
-                route.settings.maxAttempts(),
-                route.settings.baseDelay().toMillis(),
-                route.settings.maxDelay().toMillis());
-        attempts = Arrays.stream(Health.values())
-                .map(health -> health.name().toLowerCase(Locale.ROOT))
-                .map(result -> metrics.counter("curfew.downstream.attempts", "downstream", name, "result", result))
-                .toList();
-        Gauge.builder("curfew.downstream.retry.budget", retries::available)
-                .tag("downstream", name)
-                .register(metrics);
-        Gauge.builder("curfew.downstream.breaker.state", breaker::level)
-                .tag("downstream", name)
-                .register(metrics);
     }
 
     /**
@@ -49,12 +19,23 @@ public final class Downstream {
      * {@code Problem}, while the safety margin is still left for a fallback.
      */
     public Uni<Reply> send(Call call) {
-        return Task.uni(() -> new Delivery(this, call));
+        return Task.uni(() -> new Delivery<Reply>(peer, call.mostMs) {
+            @Override
+            Runnable send(Turn turn) {
+                var attempt = new Attempt(scope, peer, route, call, turn);
+                attempt.connect();
+                return attempt::abort;
+            }
+
+            @Override
+            boolean isRepeatable() {
+                return RetryPolicy.isRepeatable(call.method.name(), call.headers.containsKey(Headers.KEY));
+            }
+        });
     }
 
-    @SuppressWarnings("EnumOrdinal") // The counters were made in this order.
-    void report(Breaker.Period admitted, Health health) {
-        attempts.get(health.ordinal()).increment();
-        breaker.report(admitted, health);
+    /** False while its circuit breaker is open, which it stays until a call succeeds. One a second is let through. */
+    public boolean isAvailable() {
+        return peer.breaker.level() == 0;
     }
 }

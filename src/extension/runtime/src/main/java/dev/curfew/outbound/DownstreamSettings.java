@@ -1,60 +1,63 @@
 package dev.curfew.outbound;
 
+import dev.curfew.settings.Bounds;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithDefaults;
 import io.smallrye.config.WithParentName;
-import jakarta.validation.constraints.Min;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import org.hibernate.validator.constraints.time.DurationMin;
 
 /** The services that this one calls, by name. */
 @ConfigMapping(prefix = "curfew.downstream")
 public interface DownstreamSettings {
     @WithParentName
     @WithDefaults
-    Map<String, Peer> byName();
+    Map<String, Named> byName();
 
     /** One of them. */
-    interface Peer {
-        Optional<URI> url();
+    interface Named {
+        Optional<String> url();
 
         Optional<Path> tokenFile();
 
+        Optional<String> tlsConfigurationName();
+
         @WithDefault("1s")
-        @DurationMin(millis = 1)
+        @WithConverter(Bounds.Time.class)
         Duration attemptTimeout();
 
         @WithDefault("500ms")
-        @DurationMin(millis = 1)
+        @WithConverter(Bounds.Time.class)
         Duration connectTimeout();
 
         @WithDefault("500ms")
-        @DurationMin(millis = 1)
+        @WithConverter(Bounds.Time.class)
         Duration writeTimeout();
 
         @WithDefault("500ms")
-        @DurationMin(millis = 1)
+        @WithConverter(Bounds.Time.class)
         Duration readTimeout();
 
         @WithDefault("3")
-        @Min(1)
+        @WithConverter(Bounds.Count.class)
         int maxAttempts();
 
         @WithDefault("50ms")
-        @DurationMin(millis = 1)
+        @WithConverter(Bounds.Time.class)
         Duration baseDelay();
 
         @WithDefault("1s")
-        @DurationMin(millis = 1)
+        @WithConverter(Bounds.Time.class)
         Duration maxDelay();
 
+        Optional<@WithConverter(Bounds.Time.class) Duration> hedgeAfter();
+
         @WithDefault("256")
-        @Min(1)
+        @WithConverter(Bounds.Count.class)
         int maxConnections();
     }
 }

@@ -1,36 +1,45 @@
 package dev.curfew.outbound;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.curfew.deadline.DeadlineSettings;
 import dev.curfew.deadline.FailureLog;
-import dev.curfew.outbound.DownstreamSettings.Peer;
+import dev.curfew.deadline.Operations;
 import dev.curfew.secret.ProcessToken;
 import dev.curfew.secret.TokenFile;
-import io.micrometer.core.instrument.MeterRegistry;
+import dev.curfew.telemetry.Meters;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.quarkus.tls.CertificateUpdatedEvent;
+import io.quarkus.tls.TlsConfiguration;
+import io.quarkus.tls.TlsConfigurationRegistry;
 import io.quarkus.vertx.http.HttpServer;
 import io.vertx.core.Vertx;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.net.URI;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Hands out the services that are named under {@code curfew.downstream}. Their settings are checked at start. */
 @Singleton
 public final class Downstreams {
+    private final Map<String, Peer> peers = new ConcurrentHashMap<>();
     private final Map<String, Downstream> byName = new ConcurrentHashMap<>();
     private final Vertx vertx;
     private final DownstreamSettings settings;
     private final long marginMs;
     private final HttpServer server;
-    private final MeterRegistry metrics;
+    private final TlsConfigurationRegistry certificates;
+    private final Meters meters;
     private final FailureLog log;
 
     Downstreams(
@@ -38,80 +47,106 @@ public final class Downstreams {
             DownstreamSettings settings,
             DeadlineSettings deadlines,
             HttpServer server,
-            MeterRegistry metrics,
+            TlsConfigurationRegistry certificates,
+            Meters meters,
             FailureLog log) {
         this.vertx = vertx;
         this.settings = settings;
         this.marginMs = deadlines.safetyMargin().toMillis();
         this.server = server;
-        this.metrics = metrics;
+        this.certificates = certificates;
+        this.meters = meters;
         this.log = log;
-        settings.byName().forEach((name, peer) -> peer.url().ifPresent(url -> byName.put(name, remote(name, url))));
     }
 
     /** Runs after the application's own observers, which may have claimed a name for this process. */
     void refuseMisspeltNames(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start) {
-        settings.byName().keySet().forEach(this::named);
+        settings.byName().keySet().stream()
+                .filter(name -> !peers.containsKey(Operations.spell(name)))
+                .forEach(this::named);
+    }
+
+    void reload(@Observes CertificateUpdatedEvent update) {
+        byName.values().forEach(downstream -> downstream.route.reload(update.tlsConfiguration()));
     }
 
     /** Fails unless {@code curfew.downstream.<name>.url} is set. */
     public Downstream named(String name) {
-        Downstream known = byName.get(name);
-        if (known == null) {
-            throw new ConfigurationException(setting(name, "url") + " is not set.");
-        }
-        return known;
+        return byName.computeIfAbsent(Operations.spell(name), unknown -> remote(name));
     }
 
-    /** Like {@link #named}, but with no URL set it calls this very process, in the {@code service} role. */
+    /** Like {@link #named}, but with no URL set it calls this very process, with a token that is made at start. */
     public Downstream namedOrSelf(String name) {
         List<String> token = List.of(ProcessToken.VALUE);
-        return byName.computeIfAbsent(name, unset -> create(name, this::ownUrl, () -> token));
+        return settingsOf(name).url().isPresent()
+                ? named(name)
+                : byName.computeIfAbsent(Operations.spell(name), unset -> create(name, this::ownAddress, () -> token));
     }
 
-    private URI ownUrl() {
+    /** Null unless the name stands under {@code curfew.downstream}. */
+    @Nullable
+    Peer peerIfNamed(String name) {
+        return spellings(name).findAny().isPresent() ? peer(name) : null;
+    }
+
+    private Route.Address ownAddress() {
         Config config = ConfigProvider.getConfig();
         String host =
                 config.getValue("quarkus.http.host", String.class).replaceFirst("^(0\\.0\\.0\\.0|::)$", "127.0.0.1");
         // After a live reload the server does not know its port.
         int port = server.getPort() > 0 ? server.getPort() : config.getValue("quarkus.http.port", Integer.class);
-        return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port);
+        return new Route.Address(false, host, port, "");
     }
 
-    private Downstream remote(String name, URI url) {
-        if (!String.valueOf(url.getScheme()).matches("(?i)https?")
-                || url.getHost() == null
-                || url.getUserInfo() != null
-                || url.getQuery() != null) {
-            throw new ConfigurationException(setting(name, "url") + " must look like http://host:port/optional/path.");
-        }
-        Supplier<List<String>> tokens = peer(name)
-                .tokenFile()
+    private Downstream remote(String name) {
+        DownstreamSettings.Named named = settingsOf(name);
+        Route.Address address = Route.Address.parse(named.url().orElseThrow(() -> fault(name, "url is not set.")))
+                .orElseThrow(() -> fault(name, "url must look like http://host:port/optional/path."));
+        Supplier<List<String>> tokens = named.tokenFile()
                 .<Supplier<List<String>>>map(path -> {
-                    var file = new TokenFile(vertx, setting(name, "token-file"), path, 1);
+                    var file = new TokenFile(vertx, "curfew.downstream." + name + ".token-file", path, 1);
                     if (file.tokens().isEmpty()) {
-                        throw new ConfigurationException(setting(name, "token-file") + " names an empty file.");
+                        throw fault(name, "token-file names an empty file.");
                     }
                     return file::tokens;
                 })
                 .orElse(List::of);
-        return create(name, () -> url, tokens);
+        return create(name, () -> address, tokens);
     }
 
-    private Downstream create(String name, Supplier<URI> url, Supplier<List<String>> tokens) {
+    private Downstream create(String name, Supplier<Route.Address> address, Supplier<List<String>> tokens) {
         Peer peer = peer(name);
-        if (peer.attemptTimeout().toMillis() <= marginMs) {
-            throw new ConfigurationException(
-                    setting(name, "attempt-timeout") + " must be above curfew.deadline.safety-margin.");
-        }
-        return new Downstream(name, new Route(vertx, peer, url, tokens), marginMs, metrics, log);
+        Optional<TlsConfiguration> tls = peer.settings
+                .tlsConfigurationName()
+                .map(bucket -> certificates
+                        .get(bucket)
+                        .orElseThrow(() -> fault(name, "tls-configuration-name names nothing under quarkus.tls.")))
+                .or(certificates::getDefault);
+        return new Downstream(peer, new Route(vertx, peer.settings, address, tokens, tls));
     }
 
     private Peer peer(String name) {
-        return Objects.requireNonNull(settings.byName().get(name));
+        DownstreamSettings.Named named = settingsOf(name);
+        if (named.attemptTimeout().toMillis() <= marginMs) {
+            throw fault(name, "attempt-timeout must be above curfew.deadline.safety-margin.");
+        }
+        return peers.computeIfAbsent(Operations.spell(name), unknown -> new Peer(name, named, marginMs, meters, log));
     }
 
-    private static String setting(String name, String leaf) {
-        return "curfew.downstream." + name + "." + leaf;
+    /** A variable's underscore is read as a dash, so one name may stand in two spellings. The file's has both's values. */
+    private DownstreamSettings.Named settingsOf(String name) {
+        String spelt = spellings(name)
+                .max(Comparator.comparing(key -> !key.equals(Operations.spell(key))))
+                .orElse(name);
+        return requireNonNull(settings.byName().get(spelt));
+    }
+
+    private Stream<String> spellings(String name) {
+        return settings.byName().keySet().stream()
+                .filter(key -> Operations.spell(key).equals(Operations.spell(name)));
+    }
+
+    private static ConfigurationException fault(String name, String what) {
+        return new ConfigurationException("curfew.downstream." + name + "." + what);
     }
 }

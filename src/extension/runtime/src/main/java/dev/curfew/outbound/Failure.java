@@ -1,5 +1,9 @@
 package dev.curfew.outbound;
 
+import io.netty.channel.ConnectTimeoutException;
+import java.time.Instant;
+import java.util.concurrent.TimeoutException;
+
 /**
  * How an attempt went wrong.
  *
@@ -12,7 +16,7 @@ record Failure(Kind kind, boolean timedOut, long retryAfterMs, String cause) {
         NOT_SENT,
         /** It may have acted, and may do better next time. */
         UNKNOWN,
-        /** It is up, but too busy. */
+        /** It is up, but too busy, or the request lost to another. */
         OVERLOADED,
         /** It is still working on an earlier attempt. */
         IN_PROGRESS,
@@ -24,11 +28,25 @@ record Failure(Kind kind, boolean timedOut, long retryAfterMs, String cause) {
         return new Failure(kind, timedOut, RetryAfter.NONE, cause);
     }
 
-    static Failure ofStatus(int status, boolean overloaded, long retryAfterMs) {
+    /** The class and not the message, which can quote the URL or the answer. */
+    static Failure ofTransport(Throwable cause, boolean sent) {
+        boolean timedOut = cause instanceof TimeoutException || cause instanceof ConnectTimeoutException;
+        String name = timedOut && !sent ? "connect timeout" : cause.getClass().getSimpleName();
+        return of(sent ? Kind.UNKNOWN : Kind.NOT_SENT, timedOut, name);
+    }
+
+    static Failure ofReply(Reply reply, boolean repeat) {
+        boolean busy = reply.is(503, "overloaded") || reply.is(503, "database-conflict");
+        return ofStatus(
+                reply.status(), busy, RetryAfter.millis(reply.headers().get("Retry-After"), Instant.now()), repeat);
+    }
+
+    /** @param repeat whether an earlier attempt was sent, and may still be running */
+    static Failure ofStatus(int status, boolean busy, long retryAfterMs, boolean repeat) {
         Kind kind = switch (status) {
-            case 503 -> overloaded ? Kind.OVERLOADED : Kind.UNKNOWN;
+            case 503 -> busy ? Kind.OVERLOADED : Kind.UNKNOWN;
             case 408, 429, 500, 502, 504 -> Kind.UNKNOWN;
-            case 409 -> retryAfterMs == RetryAfter.NONE ? Kind.REJECTED : Kind.IN_PROGRESS;
+            case 409 -> retryAfterMs == RetryAfter.NONE && !repeat ? Kind.REJECTED : Kind.IN_PROGRESS;
             default -> Kind.REJECTED;
         };
         return new Failure(kind, status == 504, retryAfterMs, "status " + status);

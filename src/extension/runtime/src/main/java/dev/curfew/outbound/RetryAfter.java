@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.Date;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code Retry-After}: whole seconds, or any of the three forms of an HTTP date. */
+/** Reads {@code Retry-After}: seconds, or any of the three forms of an HTTP date. */
 final class RetryAfter {
     static final long NONE = -1;
     private static final long MOST_MS = 365L * 24 * 3600 * 1000;
@@ -15,7 +15,7 @@ final class RetryAfter {
     /** The wait, of at most a year, or {@link #NONE} if the header is missing or malformed. */
     static long millis(@Nullable String header, Instant now) {
         String text = header == null ? "" : header.strip();
-        if (text.matches("[0-9]+")) {
+        if (text.matches("[0-9]+(\\.[0-9]*)?")) {
             return (long) Math.min(Double.parseDouble(text) * 1000, (double) MOST_MS);
         }
         Date date = text.length() > 64 ? null : DateFormatter.parseHttpDate(text);

@@ -1,6 +1,7 @@
 package dev.curfew.outbound;
 
 import dev.curfew.outbound.Failure.Kind;
+import java.util.Set;
 
 /** Every decision about attempts, as pure functions. Times are in milliseconds. */
 record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseDelay, long maxDelay) {
@@ -51,9 +52,17 @@ record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseD
         return failure.timedOut() && attemptTime < attemptTimeout ? GiveUp.OUT_OF_TIME : GiveUp.UNAVAILABLE;
     }
 
-    /** What a failed attempt says about the downstream's health. A short one's timeout says nothing. */
-    Breaker.Health health(Failure failure, long attemptTime) {
-        if (failure.kind() == Kind.OVERLOADED || (failure.timedOut() && attemptTime * 2 < attemptTimeout)) {
+    static boolean isRepeatable(String method, boolean hasKey) {
+        return hasKey || Set.of("GET", "HEAD", "OPTIONS", "PUT", "DELETE").contains(method);
+    }
+
+    /**
+     * What a failed attempt says about the downstream's health. A timeout says nothing if our caller caused it.
+     *
+     * @param unhurriedTime the time that the attempt would have had without our caller's header
+     */
+    Breaker.Health health(Failure failure, long attemptTime, long unhurriedTime) {
+        if (failure.kind() == Kind.OVERLOADED || (failure.timedOut() && attemptTime * 2 < unhurriedTime)) {
             return Breaker.Health.NEUTRAL;
         }
         boolean answeredWell = failure.kind() == Kind.REJECTED || failure.kind() == Kind.IN_PROGRESS;

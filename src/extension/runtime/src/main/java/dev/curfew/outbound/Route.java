@@ -1,7 +1,9 @@
 package dev.curfew.outbound;
 
-import dev.curfew.outbound.DownstreamSettings.Peer;
-import io.netty.channel.EventLoop;
+import static java.util.Objects.requireNonNullElse;
+
+import io.quarkus.tls.TlsConfiguration;
+import io.quarkus.tls.runtime.config.TlsConfigUtils;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -10,68 +12,111 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
-import io.vertx.core.impl.ContextInternal;
-import java.net.URI;
+import io.vertx.core.tracing.TracingPolicy;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The way to one downstream: its address, token and connections. Each event loop has a pool of its own. Across loops,
  * a reset could arrive just after its request had finished, and close the connection under its next user.
  */
 final class Route {
-    final Peer settings;
+    final Links links = new Links();
+
     private final Vertx vertx;
-    private final Supplier<URI> url;
+    private final DownstreamSettings.Named settings;
+    private final Supplier<Address> address;
     private final Supplier<List<String>> tokens;
-    private final Map<EventLoop, Pool> pools = new ConcurrentHashMap<>();
+    private final Optional<TlsConfiguration> tls;
+    private final Map<Thread, Pool> pools = new ConcurrentHashMap<>();
+
+    /** The path has no slash at its end. */
+    record Address(boolean secure, String host, int port, String path) {
+        private static final Pattern URL =
+                Pattern.compile("(?i)http(s?)://(?:([\\w.-]+)|\\[([0-9a-f:.]+)])(?::(\\d{1,5}))?(/[!$-;=@-~]*?)??/?");
+
+        /** Not with {@code URI}, which knows no host with an underscore. */
+        static Optional<Address> parse(String url) {
+            Matcher parts = URL.matcher(url.strip());
+            if (!parts.matches()) {
+                return Optional.empty();
+            }
+            boolean secure = !parts.group(1).isEmpty();
+            int port = parts.group(4) != null ? Integer.parseInt(parts.group(4)) : secure ? 443 : 80;
+            return Optional.of(new Address(
+                    secure,
+                    requireNonNullElse(parts.group(2), parts.group(3)),
+                    port,
+                    requireNonNullElse(parts.group(5), "")));
+        }
+    }
 
     private record Pool(HttpClient client, String basePath) {}
 
-    Route(Vertx vertx, Peer settings, Supplier<URI> url, Supplier<List<String>> tokens) {
+    Route(
+            Vertx vertx,
+            DownstreamSettings.Named settings,
+            Supplier<Address> address,
+            Supplier<List<String>> tokens,
+            Optional<TlsConfiguration> tls) {
         this.vertx = vertx;
         this.settings = settings;
-        this.url = url;
+        this.address = address;
         this.tokens = tokens;
+        this.tls = tls;
     }
 
-    /** Yields a request once it has a connection, with nothing written yet. */
-    Future<HttpClientRequest> connect(ContextInternal context, Call call, long timeoutMs) {
-        Pool pool = pools.computeIfAbsent(context.nettyEventLoop(), loop -> newPool());
+    /** Yields a request once it has a connection, with nothing written yet. Call it on an event loop. */
+    Future<HttpClientRequest> connect(Call call, long timeoutMs) {
+        Pool pool = pools.computeIfAbsent(Thread.currentThread(), loop -> newPool());
         var options = new RequestOptions()
                 .setMethod(call.method)
                 .setURI(pool.basePath() + call.target)
-                .setConnectTimeout(timeoutMs);
+                .setConnectTimeout(timeoutMs)
+                .putHeader(HttpHeaders.USER_AGENT, "Curfew");
         List<String> known = tokens.get();
         if (!known.isEmpty()) {
             options.putHeader(HttpHeaders.AUTHORIZATION, "Bearer " + known.get(0));
         }
-        if (call.key != null) {
-            options.putHeader("Idempotency-Key", call.key);
-        }
         if (call.body != null) {
             options.putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
         }
+        call.headers.forEach(options::putHeader);
         return pool.client().request(options);
     }
 
+    Address address() {
+        return address.get();
+    }
+
     private Pool newPool() {
-        URI base = url.get();
-        boolean tls = base.getScheme().equalsIgnoreCase("https");
+        Address base = address.get();
         var options = new HttpClientOptions()
-                .setSsl(tls)
-                .setDefaultHost(base.getHost())
-                .setDefaultPort(base.getPort() >= 0 ? base.getPort() : tls ? 443 : 80)
+                .setDefaultHost(base.host())
+                .setDefaultPort(base.port())
                 .setConnectTimeout((int) settings.connectTimeout().toMillis())
-                .setKeepAliveTimeout(30);
+                .setKeepAliveTimeout(30)
+                .setDecompressionSupported(true)
+                .setTracingPolicy(TracingPolicy.IGNORE);
+        tls.ifPresent(found -> TlsConfigUtils.configure(options, found));
         HttpClient client = vertx.httpClientBuilder()
-                .with(options)
+                .with(options.setSsl(base.secure()).setUseAlpn(false))
                 .with(new PoolOptions().setHttp1MaxSize(settings.maxConnections()))
                 // Failures reach the attempt; without a handler each would also be logged with a stack trace.
                 .withConnectHandler(connection -> connection.exceptionHandler(failure -> {}))
                 .build();
-        return new Pool(client, base.getRawPath().replaceFirst("/$", ""));
+        return new Pool(client, base.path());
+    }
+
+    /** Has new connections use the certificates that the registry has reloaded. */
+    void reload(TlsConfiguration changed) {
+        if (tls.filter(changed::equals).isPresent()) {
+            pools.values().forEach(pool -> pool.client().updateSSLOptions(changed.getSSLOptions()));
+        }
     }
 }

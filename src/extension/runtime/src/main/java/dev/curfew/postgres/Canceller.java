@@ -1,47 +1,50 @@
 package dev.curfew.postgres;
 
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.MeterRegistry;
+import dev.curfew.telemetry.Meters;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.SocketAddress;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
-import io.vertx.sqlclient.impl.SqlConnectionInternal;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Sends Postgres a cancel request, and succeeds only when the server closes that socket, which it does after
  * signalling the backend. The client's own {@code cancelRequest} does not wait for that.
  */
 final class Canceller {
-    private static final int CONFIRM_MS = 2000;
+    static final int CONFIRM_MS = 2000;
+
     private static final int TLS_REQUEST = 80877103;
     private static final int CANCEL_REQUEST = 80877102;
 
-    private final NetClient client;
-    private final Counter sent;
-    private final Counter unconfirmed;
+    private final Vertx vertx;
+    private final Runnable sent;
+    final Runnable unconfirmed;
+    private final Map<String, NetClient> clients = new ConcurrentHashMap<>();
 
-    Canceller(Vertx vertx, PgConnectOptions options, MeterRegistry metrics) {
-        client = vertx.createNetClient(
-                new NetClientOptions(options).setReconnectAttempts(0).setConnectTimeout(CONFIRM_MS));
-        sent = metrics.counter("curfew.db.cancels.sent");
-        unconfirmed = metrics.counter("curfew.db.cancels.unconfirmed");
+    Canceller(Vertx vertx, Meters meters, String... tags) {
+        this.vertx = vertx;
+        sent = meters.counter("curfew.db.cancels.sent", tags);
+        unconfirmed = meters.counter("curfew.db.cancels.unconfirmed", tags);
     }
 
-    Future<Void> cancel(PgConnection target, ContextInternal context) {
-        sent.increment();
-        Promise<Void> confirmed = context.promise();
-        long timer = context.setTimer(CONFIRM_MS, id -> confirmed.tryFail("The cancel was not confirmed."));
+    /** Call it on the connection's context. */
+    Future<Void> cancel(PgConnection target, SocketAddress server, PgConnectOptions options) {
+        sent.run();
+        Promise<Void> confirmed = Promise.promise();
+        long timer = vertx.setTimer(CONFIRM_MS, id -> confirmed.tryFail("The cancel was not confirmed."));
         Buffer request =
                 message(16, CANCEL_REQUEST).appendInt(target.processId()).appendInt(target.secretKey());
-        // The address that this connection reached, since the name may by now stand for another server.
-        client.connect(((SqlConnectionInternal) target).unwrap().server())
+        clients.computeIfAbsent(options.getHost(), host -> newClient(options))
+                .connect(options.isUsingDomainSocket() ? options.getSocketAddress() : server)
                 .compose(socket -> {
                     socket.exceptionHandler(confirmed::tryFail);
                     confirmed.future().onFailure(failure -> socket.close());
@@ -51,10 +54,15 @@ final class Canceller {
                     });
                 })
                 .onFailure(confirmed::tryFail);
-        return confirmed
-                .future()
-                .onFailure(failure -> unconfirmed.increment())
-                .andThen(done -> context.owner().cancelTimer(timer));
+        return confirmed.future().andThen(done -> vertx.cancelTimer(timer));
+    }
+
+    private NetClient newClient(PgConnectOptions options) {
+        return vertx.createNetClient(new NetClientOptions(options)
+                .setHostnameVerificationAlgorithm(
+                        Objects.requireNonNullElse(options.getHostnameVerificationAlgorithm(), ""))
+                .setReconnectAttempts(0)
+                .setConnectTimeout(CONFIRM_MS));
     }
 
     private static Future<Void> secure(NetSocket socket) {

@@ -1,86 +1,88 @@
 package dev.curfew.postgres;
 
 import dev.curfew.postgres.QueuePolicy.Verdict;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who gets which connection, and who is refused. It has no clock, no lock and no I/O: each event returns the decisions
- * that follow from it. A connection is always either idle here or counted as held by exactly one lane.
+ * Who gets which connection, who is refused, and who must give one up. It has no clock, no lock and no I/O: each event
+ * returns the decisions that follow from it. A connection is always either idle here or held by exactly one borrower.
  */
 final class ConnectionQueue<C> {
     static final int MAX_WAITERS_PER_LANE = 1000;
+
     private static final long QUICK_NANOS = 20_000_000;
     private static final long JUST_COME_NANOS = 5_000_000;
 
-    /** Someone who wants a connection. */
-    interface Borrower<C> {
+    /** Someone who wants a connection, and then holds it. */
+    abstract static class Borrower<C> {
         /** The preference from which a connection needs no change of timeout. */
-        int FITS = 2;
+        static final int FITS = 2;
 
-        Lane<C> lane();
+        final long askedNanos;
+        final long dueNanos;
+        final @Nullable Object owner;
+        Lane<C> lane;
+        long lentNanos;
+        private boolean evicted;
 
-        long askedNanos();
-
-        long dueNanos();
+        Borrower(Lane<C> lane, @Nullable Object owner, long askedNanos, long dueNanos) {
+            this.lane = lane;
+            this.owner = owner;
+            this.askedNanos = askedNanos;
+            this.dueNanos = dueNanos;
+        }
 
         /** How well a connection suits, from 0 to 3. */
-        int preference(C connection, long nowNanos);
+        abstract int preference(C connection, long nowNanos);
+
+        /** Whether its work could be stopped now. A commit cannot. */
+        abstract boolean canYield();
     }
 
-    /** A loan, or a refusal if there is no connection. */
+    /** A loan. With no connection it is a refusal, or for a holder the order to stop. */
     record Decision<C>(Borrower<C> borrower, @Nullable C connection) {}
-
-    /** One operation's waiters, and what is known of its queries. */
-    static final class Lane<C> {
-        private final ArrayDeque<Borrower<C>> waiters = new ArrayDeque<>();
-        private final boolean background;
-        private int held;
-        private long needNanos;
-        private long lastTurn;
-
-        Lane(boolean background) {
-            this.background = background;
-        }
-
-        /** Rises slowly, so that one stall refuses nobody, and falls quickly. Cut-short work gives a lower bound. */
-        private void observe(long heldNanos, boolean cutShort) {
-            if (heldNanos > needNanos) {
-                needNanos += (heldNanos - needNanos) / 16;
-            } else if (!cutShort) {
-                needNanos -= (needNanos - heldNanos) / 4;
-            }
-        }
-    }
 
     private final QueuePolicy policy;
     private final List<C> idle = new ArrayList<>();
+    private final List<Borrower<C>> holders = new ArrayList<>();
+
     /** The lanes that have waiters. */
     private final List<Lane<C>> waiting = new ArrayList<>();
 
-    private int held;
+    /** How many connections there can be, if more are opened on demand. Otherwise zero. */
+    private final int capacity;
+
     private long turns;
 
-    ConnectionQueue(QueuePolicy policy) {
+    ConnectionQueue(QueuePolicy policy, int capacity) {
         this.policy = policy;
+        this.capacity = capacity;
     }
 
     int idle() {
         return idle.size();
     }
 
-    int held() {
-        return held;
+    List<Borrower<C>> holders() {
+        return holders;
+    }
+
+    int waiters() {
+        return waiting.stream().mapToInt(lane -> lane.waiters.size()).sum();
     }
 
     List<Decision<C>> arrive(Borrower<C> borrower, long now) {
-        Lane<C> lane = borrower.lane();
+        if (isGreedy(borrower)) {
+            borrower.lane = borrower.lane.greedy;
+        }
+        Lane<C> lane = borrower.lane;
         if (lane.waiters.isEmpty() && mayTake(lane)) {
             return List.of(lend(borrower, now));
         }
-        if (isHopeless(borrower, now)) {
+        if (isHopeless(borrower, now) && free() <= 1) {
             return List.of(new Decision<>(borrower, null));
         }
         if (lane.waiters.isEmpty()) {
@@ -88,7 +90,7 @@ final class ConnectionQueue<C> {
         }
         lane.waiters.addLast(borrower);
         List<Decision<C>> decisions = new ArrayList<>(0);
-        while (lane.waiters.size() > MAX_WAITERS_PER_LANE || judgeOldest(lane, now) == Verdict.REFUSE) {
+        while (judgeOldest(lane, now) == Verdict.REFUSE) {
             Borrower<C> oldest = lane.waiters.getFirst();
             leave(oldest);
             decisions.add(new Decision<>(oldest, null));
@@ -96,22 +98,24 @@ final class ConnectionQueue<C> {
         return decisions;
     }
 
-    void leave(Borrower<C> borrower) {
-        Lane<C> lane = borrower.lane();
+    /** False if the borrower was not waiting. */
+    boolean leave(Borrower<C> borrower) {
+        Lane<C> lane = borrower.lane;
         boolean found = borrower.equals(lane.waiters.peekLast())
                 ? lane.waiters.removeLastOccurrence(borrower)
                 : lane.waiters.remove(borrower);
         if (found && lane.waiters.isEmpty()) {
             waiting.remove(lane);
         }
+        return found;
     }
 
     /** Ends a loan. The connection is null if it has been lost. */
-    List<Decision<C>> giveBack(@Nullable C connection, Lane<C> lane, long heldNanos, boolean cutShort, long now) {
-        lane.held--;
-        held--;
+    List<Decision<C>> giveBack(Borrower<C> holder, @Nullable C connection, boolean cutShort, long now) {
+        holder.lane.held--;
+        holders.remove(holder);
         if (connection != null) {
-            lane.observe(heldNanos, cutShort);
+            holder.lane.observe(now - holder.lentNanos, cutShort, now);
             idle.add(connection);
         }
         return serve(now);
@@ -127,15 +131,56 @@ final class ConnectionQueue<C> {
         return idle.remove(connection);
     }
 
-    /** Refuses those who have become hopeless while they waited, or everyone. */
-    List<Decision<C>> review(boolean everyone, long now) {
+    /** Refuses those who have become hopeless while they waited, and makes room for those who soon would be. */
+    List<Decision<C>> review(long now) {
         List<Decision<C>> decisions = serve(now);
+        if (free() <= 1) {
+            refuse(waiter -> isHopeless(waiter, now), decisions);
+            evictOutliers(now, decisions);
+        }
+        return decisions;
+    }
+
+    List<Decision<C>> refuseEveryone() {
+        List<Decision<C>> decisions = new ArrayList<>();
+        refuse(waiter -> true, decisions);
+        return decisions;
+    }
+
+    private void refuse(Predicate<Borrower<C>> who, List<Decision<C>> decisions) {
         for (Lane<C> lane : waiting) {
-            lane.waiters.removeIf(
-                    waiter -> (everyone || isHopeless(waiter, now)) && decisions.add(new Decision<>(waiter, null)));
+            lane.waiters.removeIf(waiter -> who.test(waiter) && decisions.add(new Decision<>(waiter, null)));
         }
         waiting.removeIf(lane -> lane.waiters.isEmpty());
-        return decisions;
+    }
+
+    /** One outlier, the oldest first, yields for each caller who has spent a fifth of its time waiting. */
+    private void evictOutliers(long now, List<Decision<C>> decisions) {
+        long wanted = waiting.stream()
+                .filter(lane -> lane.kind == Lane.Kind.CALLERS || lane.kind == Lane.Kind.GREEDY)
+                .flatMap(lane -> lane.waiters.stream())
+                .filter(waiter -> (now - waiter.askedNanos) * 5 > waiter.dueNanos - waiter.askedNanos)
+                .count();
+        for (Borrower<C> holder : holders) {
+            if (holder.evicted) {
+                wanted--;
+            } else if (wanted > 0 && holder.canYield() && holder.lane.isOutlier(now - holder.lentNanos)) {
+                wanted--;
+                holder.evicted = true;
+                decisions.add(new Decision<>(holder, null));
+            }
+        }
+    }
+
+    /** Only once the pool is half full, as until then nobody is in anybody's way. */
+    private boolean isGreedy(Borrower<C> borrower) {
+        int own = 0;
+        if (borrower.owner != null && holders.size() >= free()) {
+            for (Borrower<C> holder : holders) {
+                own += holder.lane.main.equals(borrower.lane) && borrower.owner.equals(holder.owner) ? 1 : 0;
+            }
+        }
+        return own >= 2;
     }
 
     private List<Decision<C>> serve(long now) {
@@ -164,31 +209,40 @@ final class ConnectionQueue<C> {
         return best;
     }
 
-    /** The last idle connection is kept from jobs, and from a lane that has some and is slow or has all the rest. */
+    /** The last free connection is kept from jobs, and from a lane that has some and is slow or has all the rest. */
     private boolean mayTake(Lane<C> lane) {
-        if (idle.size() != 1 || held == 0) {
+        if (idle.isEmpty() || free() > 1 || holders.isEmpty() || lane.kind == Lane.Kind.PATIENT) {
             return !idle.isEmpty();
         }
-        return !lane.background && (lane.held == 0 || (lane.held < held && lane.needNanos < QUICK_NANOS));
+        int held = lane.held + (lane.kind == Lane.Kind.GREEDY ? lane.main.held : 0);
+        return lane.kind != Lane.Kind.JOBS && (held == 0 || (held < holders.size() && lane.needNanos < QUICK_NANOS));
+    }
+
+    private int free() {
+        return Math.max(idle.size(), capacity - holders.size());
     }
 
     private boolean isHopeless(Borrower<C> waiter, long now) {
-        return policy.judge(waiter.dueNanos() - now, waiter.lane().needNanos, 0) == Verdict.REFUSE;
+        return waiter.lane.kind != Lane.Kind.PATIENT
+                && policy.judge(waiter.dueNanos - now, waiter.lane.needNanos, 0) == Verdict.REFUSE;
     }
 
     private Verdict judgeOldest(Lane<C> lane, long now) {
-        if (lane.waiters.isEmpty()) {
+        if (lane.waiters.size() <= free() - idle.size() || lane.kind == Lane.Kind.PATIENT) {
             return Verdict.IN_ORDER;
         }
-        int connections = Math.max(1, Math.max(lane.held, (held + idle.size()) / (waiting.size() + 1)));
+        if (lane.waiters.size() > MAX_WAITERS_PER_LANE) {
+            return Verdict.REFUSE;
+        }
+        int connections = Math.max(1, Math.max(lane.held, (holders.size() + free()) / (waiting.size() + 1)));
         long backlog = (lane.waiters.size() - 1) * lane.needNanos / connections;
-        return policy.judge(lane.waiters.getFirst().dueNanos() - now, lane.needNanos, backlog);
+        return policy.judge(lane.waiters.getFirst().dueNanos - now, lane.needNanos, backlog);
     }
 
     /** The oldest, unless all have only just come and another can use an idle connection's timeout as it is. */
     private Borrower<C> inOrder(Lane<C> lane, long now) {
         Borrower<C> oldest = lane.waiters.getFirst();
-        if (now - oldest.askedNanos() < JUST_COME_NANOS) {
+        if (now - oldest.askedNanos < JUST_COME_NANOS && lane.kind != Lane.Kind.PATIENT) {
             for (Borrower<C> waiter : lane.waiters) {
                 for (C connection : idle) {
                     if (waiter.preference(connection, now) >= Borrower.FITS) {
@@ -211,9 +265,10 @@ final class ConnectionQueue<C> {
                 bestScore = score;
             }
         }
-        borrower.lane().held++;
-        borrower.lane().lastTurn = ++turns;
-        held++;
+        borrower.lane.held++;
+        borrower.lane.lastTurn = ++turns;
+        borrower.lentNanos = now;
+        holders.add(borrower);
         return new Decision<>(borrower, idle.remove(best));
     }
 }

@@ -1,171 +1,335 @@
 package dev.curfew.postgres;
 
-import io.micrometer.core.instrument.MeterRegistry;
-import io.quarkus.runtime.ShutdownEvent;
-import io.quarkus.runtime.StartupEvent;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.curfew.deadline.Budget;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
+import io.vertx.core.impl.NoStackTraceThrowable;
 import io.vertx.core.impl.VertxInternal;
+import io.vertx.core.tracing.TracingPolicy;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
 import io.vertx.pgclient.spi.PgDriver;
+import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.spi.ConnectionFactory;
-import jakarta.annotation.Priority;
-import jakarta.enterprise.event.Observes;
-import jakarta.inject.Singleton;
+import java.net.ConnectException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps {@code max-size} working connections open: it makes them, tests the idle ones and replaces the lost. */
-@Singleton
-final class Keeper {
-    private static final Logger LOG = Logger.getLogger(Keeper.class);
-    private static final long CONNECT_MS = 2000;
+/** Opens a pool's connections, tests them about once a second, and replaces the lost. */
+final class Connector {
+    private static final Logger LOG = Logger.getLogger(Connector.class);
+    private static final String GREETING =
+            "SELECT pg_backend_pid(), current_setting('statement_timeout'), current_setting('idle_in_transaction_session_timeout')";
     private static final long WATCH_MS = 250;
+    private static final long PING_EVERY_NANOS = 1_000_000_000;
 
-    private static final long REVIEW_MS = 25;
+    /** An attempt that has taken this long may still succeed, but no longer keeps another from being made. */
+    private static final long OVERDUE_NANOS = 3_500_000_000L;
+
+    /** The times of one open connection, which belong to its event loop. */
+    private static final class Life {
+        final long openedNanos = System.nanoTime();
+        long usedNanos = openedNanos;
+        long pingedNanos = openedNanos;
+        boolean wasWritable;
+    }
 
     private final VertxInternal vertx;
-    private final Connections connections;
-    private final PgConnectOptions options;
-    private final StatementTimeout timeouts;
+    private final PoolPlan plan;
+    private final ConnectionPool pool;
     private final Canceller canceller;
-    private final List<Slot> slots = new ArrayList<>();
-    private volatile boolean failing;
-    private volatile boolean stopping;
-    private long nextProbeNanos = System.nanoTime();
+    private final List<ContextInternal> loops;
+    private final Map<Session, Life> sessions = new ConcurrentHashMap<>();
+    private final Map<String, Server> servers = new ConcurrentHashMap<>();
+    private final Promise<Void> reached = Promise.promise();
+    private final long timer;
 
-    Keeper(
-            Vertx vertx,
-            Datasource datasource,
-            Connections connections,
-            DatabaseSettings settings,
-            MeterRegistry metrics) {
+    // These are guarded by this object's lock.
+    private final List<Long> attempts = new ArrayList<>();
+    private int turns;
+    private int failures;
+    private long nextAttemptNanos = System.nanoTime();
+    private boolean closed;
+
+    Connector(Vertx vertx, PoolPlan plan, ConnectionPool pool, Canceller canceller) {
         this.vertx = (VertxInternal) vertx;
-        this.connections = connections;
-        this.options = datasource.options();
-        this.timeouts = new StatementTimeout(settings.maxStatementTime().toMillis());
-        this.canceller = new Canceller(vertx, options, metrics);
-        for (int i = 0; i < datasource.size(); i++) {
-            slots.add(new Slot(this.vertx.createEventLoopContext()));
+        this.plan = plan;
+        this.pool = pool;
+        this.canceller = canceller;
+        this.loops = Stream.generate(this.vertx::createEventLoopContext)
+                .limit(Math.max(1, plan.options().getEventLoopSize()))
+                .toList();
+        this.timer = every(WATCH_MS, () -> {
+            sessions.forEach((session, life) -> session.execute(() -> watch(session, life)));
+            openWhatIsNeeded();
+        });
+    }
+
+    /** On a context of our own, as that of whoever first uses the pool may be a request's. */
+    long every(long millis, Runnable action) {
+        return loops.get(0).setPeriodic(millis, tick -> action.run());
+    }
+
+    /** Complete once there has been a connection. */
+    Future<Void> reached() {
+        return reached.future();
+    }
+
+    int size() {
+        return sessions.size();
+    }
+
+    /** Until one works, and while connecting fails, there is one attempt at a time, so that no server is stormed. */
+    void openWhatIsNeeded() {
+        if (sessions.size() >= plan.options().getMaxSize()) {
+            return;
+        }
+        int wanted = plan.keptOpen() ? Integer.MAX_VALUE : pool.waiters();
+        for (Runnable attempt = nextAttempt(wanted); attempt != null; attempt = nextAttempt(wanted)) {
+            attempt.run();
         }
     }
 
-    /** After the migrations, which have closed their own connections by then. */
-    void start(@Observes @Priority(Migrations.PRIORITY + 1) StartupEvent start) {
-        // One first, so that a cold JVM does not load the client's classes twenty times against the clock.
-        await(List.of(slots.get(0).open()));
-        await(slots.stream().skip(1).map(Slot::open).toList());
-        for (Slot slot : slots) {
-            // Out of step with each other, so that idle connections are never all being pinged at once.
-            slot.context.setTimer(
-                    ThreadLocalRandom.current().nextLong(WATCH_MS) + 1,
-                    first -> slot.context.setPeriodic(WATCH_MS, timer -> slot.watch()));
+    private synchronized @Nullable Runnable nextAttempt(int wanted) {
+        long now = System.nanoTime();
+        long underWay =
+                attempts.stream().filter(began -> now - began < OVERDUE_NANOS).count();
+        boolean wary = failures > 0 || underWay < attempts.size() || sessions.isEmpty();
+        if (closed
+                || underWay >= Math.min(wanted, plan.options().getMaxSize() - sessions.size())
+                || (wary && underWay > 0)
+                || now - nextAttemptNanos < 0) {
+            return null;
         }
-        vertx.setPeriodic(
-                REVIEW_MS,
-                timer -> connections.review(failing && slots.stream().allMatch(slot -> slot.session == null)));
+        attempts.add(now);
+        ContextInternal loop = loops.get(turns++ % loops.size());
+        return () -> loop.runOnContext(begin -> loop.succeededFuture()
+                .compose(ready -> plan.servers().get())
+                .transform(found -> loop.succeededFuture()
+                        .compose(back -> found.succeeded()
+                                ? openAny(found.result(), 0, loop, now)
+                                : Future.failedFuture(found.cause())))
+                .onFailure(failure -> failed(now, failure, null)));
     }
 
-    /** After the last request, and while the event loops still run. */
-    void stop(@Observes ShutdownEvent shutdown) {
-        stopping = true;
-        await(slots.stream().map(Slot::shut).toList());
+    private Future<Void> openAny(List<PgConnectOptions> candidates, int index, ContextInternal loop, long began) {
+        PgConnectOptions options = candidates.get(index);
+        return open(options, loop, options.getConnectTimeout())
+                .compose(session -> {
+                    var life = new Life();
+                    return ping(session, life, Budget.NONE)
+                            .timeout(Math.max(1000, options.getConnectTimeout()), MILLISECONDS)
+                            .onFailure(failure -> session.close())
+                            .map(writable -> session)
+                            .onSuccess(works -> opened(session, life, began));
+                })
+                .<Void>mapEmpty()
+                .recover(failure -> {
+                    // A server that did not answer is not tried in another way.
+                    boolean silent = failure instanceof TimeoutException || failure instanceof ConnectException;
+                    for (int next = index + 1; next < candidates.size(); next++) {
+                        if (!silent || !address(candidates.get(next)).equals(address(options))) {
+                            return openAny(candidates, next, loop, began);
+                        }
+                    }
+                    failed(began, failure, options);
+                    return Future.succeededFuture();
+                });
     }
 
-    private static void await(List<Future<Void>> all) {
-        Future.join(all).toCompletionStage().toCompletableFuture().join();
+    /** Closing the factory closes its socket outright, which closing the connection does not. */
+    private Future<Session> open(PgConnectOptions given, ContextInternal loop, long timeoutMs) {
+        var pooled = new AtomicBoolean();
+        var options = new PgConnectOptions(given);
+        options.setReconnectAttempts(0).setTracingPolicy(TracingPolicy.IGNORE);
+        // Not every pooler knows named statements.
+        options.setPreparedStatementCacheSqlFilter(sql ->
+                !pooled.get() && given.getPreparedStatementCacheSqlFilter().test(sql));
+        Server server = servers.computeIfAbsent(
+                address(given) + given.getSslMode(), address -> new Server(() -> askAnew(given)));
+        ConnectionFactory factory = PgDriver.INSTANCE.createConnectionFactory(vertx, options);
+        Promise<Session> ready = loop.promise();
+        long timeout = loop.setTimer(
+                timeoutMs > 0 ? timeoutMs : Integer.MAX_VALUE,
+                id -> ready.tryFail(new TimeoutException("no answer in " + timeoutMs + " ms")));
+        factory.connect(loop)
+                .compose(connection -> connection
+                        .query(GREETING)
+                        .execute()
+                        .map(rows -> new Session(
+                                (PgConnection) connection, rows.iterator().next(), options, server, canceller, lost -> {
+                                    sessions.remove(lost);
+                                    pool.removeIfIdle(lost);
+                                    factory.close(Promise.promise());
+                                })))
+                .onSuccess(session -> pooled.set(session.pooled && plan.keptOpen()))
+                .onComplete(ready::tryComplete, ready::tryFail);
+        return ready.future()
+                .onFailure(failure -> factory.close(Promise.promise()))
+                .andThen(done -> vertx.cancelTimer(timeout));
     }
 
-    /** While connecting fails, one slot at a time tries, so that a struggling server is not stormed. */
-    private synchronized boolean mayConnect() {
-        if (failing && System.nanoTime() - nextProbeNanos < 0) {
-            return false;
+    /** Like a cancel, this takes a socket of its own for a moment. */
+    private Future<?> askAnew(PgConnectOptions first) {
+        ContextInternal loop = loops.get(0);
+        return loop.succeededFuture()
+                .compose(now -> plan.servers().get())
+                .compose(all -> loop.succeededFuture()
+                        .compose(back -> open(
+                                new PgConnectOptions(first)
+                                        .setUser(all.get(0).getUser())
+                                        .setPassword(all.get(0).getPassword()),
+                                loop,
+                                Canceller.CONFIRM_MS)))
+                .compose(session -> session.server
+                        .ask(session, Budget.NONE)
+                        .timeout(Canceller.CONFIRM_MS, MILLISECONDS)
+                        .andThen(asked -> session.execute(session::close)));
+    }
+
+    private static String address(PgConnectOptions options) {
+        return options.getHost() + ":" + options.getPort();
+    }
+
+    private void opened(Session session, Life life, long began) {
+        synchronized (this) {
+            attempts.remove(began);
+            if (failures > 0 && plan.keptOpen()) {
+                LOG.info("Connected to the database again");
+            }
+            failures = 0;
+            if (closed || sessions.size() >= plan.options().getMaxSize()) {
+                session.close();
+                return;
+            }
+            sessions.put(session, life);
         }
-        nextProbeNanos = System.nanoTime() + WATCH_MS * 1_000_000;
-        return !stopping;
+        pool.add(session);
+        reached.tryComplete();
+        openWhatIsNeeded();
     }
 
-    private synchronized void report(@Nullable Throwable failure) {
-        if (failure != null && !failing && !stopping) {
-            LOG.warnf("Cannot connect to the database: %s", failure.getMessage());
-        } else if (failure == null && failing) {
-            LOG.info("Connected to the database again");
+    private void failed(long began, Throwable failure, @Nullable PgConnectOptions options) {
+        boolean givesUp;
+        synchronized (this) {
+            attempts.remove(began);
+            if (++failures == 1 && plan.keptOpen() && !closed) {
+                LOG.warnf("Cannot connect to the database: %s", failure.getMessage());
+            }
+            int retries = options == null ? 0 : options.getReconnectAttempts();
+            givesUp = failures % (retries + 1) == 0;
+            long pauseMs = options != null && !givesUp
+                    ? options.getReconnectInterval()
+                    : plan.keptOpen() || !sessions.isEmpty() ? WATCH_MS / 2 : 0;
+            nextAttemptNanos = System.nanoTime() + MILLISECONDS.toNanos(pauseMs);
         }
-        failing = failure != null;
+        if (givesUp && sessions.isEmpty()) {
+            pool.unreachable(failure, plan.keptOpen());
+        }
     }
 
-    /** The place of one connection, on one event loop. */
-    private final class Slot {
-        private final ContextInternal context;
-        private volatile @Nullable Session session;
-        private boolean opening;
-
-        Slot(ContextInternal context) {
-            this.context = context;
-        }
-
-        void watch() {
-            Session open = session;
-            if (open == null) {
-                if (!opening && mayConnect()) {
-                    open();
+    private void watch(Session session, Life life) {
+        long now = System.nanoTime();
+        PoolOptions options = plan.options();
+        boolean retires =
+                isPast(now - life.openedNanos, options.getMaxLifetimeUnit().toNanos(options.getMaxLifetime()))
+                        || (!plan.keptOpen()
+                                && isPast(
+                                        now - life.usedNanos,
+                                        options.getIdleTimeoutUnit().toNanos(options.getIdleTimeout())));
+        // Out of step with each other, so that idle connections are never all being pinged at once.
+        boolean due = now - life.pingedNanos
+                > PING_EVERY_NANOS * ThreadLocalRandom.current().nextDouble(0.6, 1.2);
+        if (!(retires || due) || !pool.removeIfIdle(session)) {
+            session.closeIfSilent();
+        } else if (retires) {
+            session.close();
+        } else {
+            ping(session, life, session.pooled ? 2000 : 0).onComplete(answered -> {
+                if (!session.isClosed()) {
+                    pool.add(session);
                 }
-            } else if (open.isDueForPing() && connections.removeIfIdle(open)) {
-                open.ping().onComplete(answered -> {
-                    if (!open.isClosed()) {
-                        connections.add(open);
+            });
+        }
+    }
+
+    private static boolean isPast(long nanos, long limit) {
+        return limit > 0 && nanos > limit;
+    }
+
+    /** Busy connections are tested too: reads alone would never show that the server has been demoted. */
+    void checkAfterUse(Session session, Runnable then) {
+        Life life = sessions.get(session);
+        if (life == null) {
+            then.run();
+            return;
+        }
+        life.usedNanos = System.nanoTime();
+        if (isPast(
+                life.usedNanos - life.openedNanos,
+                plan.options().getMaxLifetimeUnit().toNanos(plan.options().getMaxLifetime()))) {
+            session.close();
+            then.run();
+        } else if (life.usedNanos - life.pingedNanos > PING_EVERY_NANOS) {
+            ping(session, life, session.pooled ? 2000 : 0).onComplete(answered -> then.run());
+        } else {
+            then.run();
+        }
+    }
+
+    void pingSoon(Session session) {
+        Life life = sessions.get(session);
+        if (life != null) {
+            life.pingedNanos -= 2 * PING_EVERY_NANOS;
+        }
+    }
+
+    /** Closes the connection if its server is read-only and should not be. A replica that always was is fine. */
+    private Future<?> ping(Session session, Life life, long allowedMs) {
+        life.pingedNanos = System.nanoTime();
+        return session.server
+                .ask(session, allowedMs)
+                .compose(readOnly -> {
+                    boolean demoted = readOnly && (plan.keptOpen() || life.wasWritable);
+                    life.wasWritable |= !readOnly;
+                    return demoted ? Future.failedFuture("the server is read-only") : Future.succeededFuture();
+                })
+                .onFailure(failure -> {
+                    if (!SqlFailures.isTimeout(failure) || !sessions.containsKey(session)) {
+                        session.close();
                     }
                 });
-            } else {
-                open.closeIfSilent();
+    }
+
+    /** Closes every connection once the condition holds, or after the time that a cancel may take. */
+    Future<Void> close(BooleanSupplier quiet) {
+        synchronized (this) {
+            closed = true;
+        }
+        vertx.cancelTimer(timer);
+        pool.unreachable(new NoStackTraceThrowable("Pool closed"), true);
+        long end = System.nanoTime() + MILLISECONDS.toNanos(Canceller.CONFIRM_MS);
+        Promise<Void> done = Promise.promise();
+        long poll = every(5, () -> {
+            if (sessions.isEmpty()) {
+                done.tryComplete();
+            } else if (quiet.getAsBoolean() || System.nanoTime() - end > 0) {
+                sessions.keySet().forEach(session -> session.execute(session::close));
             }
-        }
-
-        Future<Void> shut() {
-            Promise<Void> done = Promise.promise();
-            context.runOnContext(now -> {
-                if (session != null) {
-                    session.close();
-                }
-                done.complete();
-            });
-            return done.future();
-        }
-
-        /** Never fails. Closing the factory closes its socket outright, which closing the connection does not. */
-        Future<Void> open() {
-            opening = true;
-            ConnectionFactory factory = PgDriver.INSTANCE.createConnectionFactory(vertx, options);
-            Promise<Session> ready = context.promise();
-            long timer = context.setTimer(CONNECT_MS, id -> ready.tryFail("no answer in " + CONNECT_MS + " ms"));
-            context.runOnContext(now -> factory.connect(context)
-                    .map(connection -> new Session(context, (PgConnection) connection, timeouts, canceller, closed -> {
-                        if (closed.equals(session)) {
-                            session = null;
-                        }
-                        connections.removeIfIdle(closed);
-                        factory.close(Promise.promise());
-                    }))
-                    .compose(made -> made.ping().map(made))
-                    .onComplete(ready::tryComplete, ready::tryFail));
-            return ready.future().transform(result -> {
-                vertx.cancelTimer(timer);
-                opening = false;
-                report(result.cause());
-                if (result.succeeded()) {
-                    session = result.result();
-                    connections.add(result.result());
-                } else {
-                    factory.close(Promise.promise());
-                }
-                return Future.succeededFuture();
-            });
-        }
+        });
+        return done.future().andThen(all -> vertx.cancelTimer(poll));
     }
 }

@@ -1,5 +1,6 @@
 package dev.curfew.postgres;
 
+import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Task;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
@@ -7,34 +8,77 @@ import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The only way to Postgres. When the budget ends, the caller leaves or the {@code Uni} is cancelled, a waiting
- * statement never runs, a running one is stopped on the server, and an open transaction rolls back.
+ * The default datasource, with a short API. When the budget ends, the caller leaves or the {@code Uni} is cancelled, a
+ * waiting statement never runs, a running one is stopped on the server, and an open transaction rolls back.
  */
 @Singleton
 public final class Database extends Statements {
-    private final Connections connections;
+    private final ConnectionPools pools;
+    private volatile @Nullable ConnectionPool pool;
 
-    Database(Connections connections) {
-        this.connections = connections;
+    Database(ConnectionPools pools) {
+        this.pools = pools;
     }
 
     /**
-     * Commits if the work succeeds and none of its statements has failed, and rolls back otherwise. Only statements
-     * run on the function's argument belong to the transaction. The function runs on an event loop.
+     * Commits if the work succeeds and none of its statements has failed or been cancelled, and rolls back otherwise.
+     * Only statements run on the function's argument belong to the transaction. The function runs on an event loop.
      */
     public <T> Uni<T> transaction(Function<Statements, Uni<T>> work) {
-        return Task.uni(() -> new Transaction<>(connections, work));
+        return Task.uni(() -> new Transaction<>(pool(), work));
     }
 
     @Override
     Uni<RowSet<Row>> rows(String sql, Tuple arguments) {
-        return Task.uni(() -> new Loan<RowSet<Row>>(connections) {
-            @Override
-            void use(Session session) {
-                run(session, sql, arguments).onComplete(this::end);
-            }
-        });
+        return Task.uni(() -> new OneStatement(pool(), sql, arguments));
+    }
+
+    /** Not at injection, which may come before the application's migrations. */
+    ConnectionPool pool() {
+        ConnectionPool known = pool;
+        if (known == null) {
+            known = pools.ofDefault();
+            pool = known;
+        }
+        return known;
+    }
+
+    private static final class OneStatement extends Task<RowSet<Row>> {
+        private final Loan loan;
+        private final Query query;
+
+        OneStatement(ConnectionPool pool, String sql, Tuple arguments) {
+            loan = pool.loan(scope, context(), false, false);
+            query = new Query(scope, sql, arguments);
+        }
+
+        @Override
+        protected void start() {
+            loan.acquire().onComplete(session -> run(true), failure -> fail(SqlFailures.unavailable(failure)));
+        }
+
+        /** A stale plan fails before the statement has done anything. */
+        private void run(boolean first) {
+            query.run(loan).onComplete(result -> {
+                if (first && result.failed() && SqlFailures.isStalePlan(result.cause())) {
+                    run(false);
+                    return;
+                }
+                loan.release();
+                if (result.succeeded()) {
+                    succeed(result.result());
+                } else {
+                    fail(loan.forCaller(result.cause()));
+                }
+            });
+        }
+
+        @Override
+        protected void abort() {
+            loan.stop(Scope.OVER);
+        }
     }
 }

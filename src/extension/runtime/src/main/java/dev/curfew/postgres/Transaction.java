@@ -1,104 +1,119 @@
 package dev.curfew.postgres;
 
+import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Task;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.Future;
-import io.vertx.core.impl.ContextInternal;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A loan that runs its borrower's statements, one at a time, between BEGIN and COMMIT. */
-final class Transaction<T> extends Loan<T> {
+/** Runs its borrower's statements between BEGIN and COMMIT. Its state belongs to the scope's event loop. */
+final class Transaction<T> extends Task<T> {
+    private final Loan loan;
     private final Function<Statements, Uni<T>> work;
-    /** All statements so far. Once one fails so does the rest, because Postgres would turn COMMIT into ROLLBACK. */
-    private Future<?> tail = Future.succeededFuture();
+    private @Nullable Cancellable running;
+    private boolean lent;
+    private volatile boolean closing;
 
-    private boolean closing;
-    private volatile @Nullable Cancellable running;
-
-    Transaction(Connections connections, Function<Statements, Uni<T>> work) {
-        super(connections);
+    Transaction(ConnectionPool pool, Function<Statements, Uni<T>> work) {
+        this.loan = pool.loan(scope, context(), false, true);
         this.work = work;
     }
 
     @Override
-    void use(Session session) {
-        if (closing) {
-            return;
+    protected void start() {
+        loan.onEviction(reason -> scope.execute(() -> abandon(reason)));
+        loan.acquire()
+                .onFailure(failure -> fail(SqlFailures.unavailable(failure)))
+                .onSuccess(session -> {
+                    Future<?> begun = loan.begin();
+                    scope.execute(() -> {
+                        lent = true;
+                        begun.onComplete(
+                                done -> scope.execute(this::runWork),
+                                failure -> scope.execute(() -> close(null, loan.forCaller(failure))));
+                        if (closing) {
+                            loan.release();
+                        }
+                    });
+                });
+    }
+
+    private void runWork() {
+        if (!closing) {
+            running = Uni.createFrom()
+                    .deferred(() -> work.apply(new Steps(this)))
+                    .subscribe()
+                    .with(
+                            result -> scope.execute(() -> close(result, null)),
+                            failure -> scope.execute(() -> close(null, failure)));
         }
-        tail = maySend() ? session.begin(millisLeft()) : tooLate();
-        tail.onFailure(failure -> close(session, Future.failedFuture(failure)));
-        tail.onSuccess(begun -> context()
-                .emit(now -> running = Uni.createFrom()
-                        .deferred(() -> work.apply(new Steps(this, session, context())))
-                        .subscribe()
-                        .with(
-                                result -> session.execute(() -> close(session, Future.succeededFuture(result))),
-                                failure -> session.execute(() -> close(session, Future.failedFuture(failure))))));
     }
 
     @Override
-    void interrupt(Session session) {
-        session.interrupt();
-        close(session, tooLate());
-        context().emit(now -> {
-            if (running != null) {
-                running.cancel();
-            }
-        });
+    protected void abort() {
+        abandon(Scope.OVER);
     }
 
-    private void close(Session session, Future<T> result) {
+    private void abandon(Throwable reason) {
+        loan.stop(reason);
+        if (running != null) {
+            running.cancel();
+        }
+        close(null, reason);
+    }
+
+    private void close(@Nullable T result, @Nullable Throwable failure) {
         if (closing) {
             return;
         }
         closing = true;
-        if (result.failed()) {
-            session.interrupt();
+        if (failure != null) {
+            loan.stop(failure);
         }
-        Future<T> committed = result.failed()
-                ? tail.transform(last -> result)
-                : tail.compose(all -> maySend() ? session.commit() : tooLate()).map(result.result());
-        committed
-                .recover(failure -> session.rollBack().transform(undone -> committed))
-                .onComplete(this::end);
+        if (lent && failure == null) {
+            loan.commit().onComplete(committed -> succeed(result), refused -> fail(loan.forCaller(refused)));
+            loan.release();
+        } else if (lent && failure != null) {
+            loan.release().onComplete(undone -> fail(failure));
+        } else if (failure != null) {
+            fail(failure);
+        }
     }
 
-    private Future<RowSet<Row>> next(Session session, String sql, Tuple arguments) {
-        if (closing) {
-            return Future.failedFuture(new IllegalStateException("The transaction has ended."));
-        }
-        Future<RowSet<Row>> rows = tail.compose(before -> run(session, sql, arguments));
-        tail = rows;
-        return rows;
-    }
-
-    /** What the borrower sees of the transaction. */
+    /** What the borrower sees of the transaction. Once a statement fails so does the rest, as it would in Postgres. */
     static final class Steps extends Statements {
         private final Transaction<?> owner;
-        private final Session session;
-        private final ContextInternal home;
 
-        Steps(Transaction<?> owner, Session session, ContextInternal home) {
-            this.home = home;
+        Steps(Transaction<?> owner) {
             this.owner = owner;
-            this.session = session;
         }
 
         @Override
         Uni<RowSet<Row>> rows(String sql, Tuple arguments) {
-            return Uni.createFrom()
-                    .emitter(out -> session.execute(() -> owner.next(session, sql, arguments)
-                            .onComplete(rows -> home.emit(now -> {
-                                if (rows.succeeded()) {
-                                    out.complete(rows.result());
-                                } else {
-                                    out.fail(SqlFailures.forCaller(rows.cause()));
-                                }
-                            }))));
+            return owner.run(sql, arguments);
         }
+    }
+
+    private Uni<RowSet<Row>> run(String sql, Tuple arguments) {
+        return Uni.createFrom()
+                .<RowSet<Row>>emitter(out -> {
+                    if (closing) {
+                        out.fail(new IllegalStateException("The transaction has ended."));
+                        return;
+                    }
+                    new Query(scope, sql, arguments)
+                            .run(loan)
+                            .onComplete(
+                                    rows -> scope.execute(() -> out.complete(rows)),
+                                    failure -> scope.execute(() -> out.fail(loan.forCaller(failure))));
+                })
+                .onCancellation()
+                .invoke(() -> loan.stop(
+                        new IllegalStateException("A statement was cancelled, so its transaction has rolled back.")));
     }
 }

@@ -4,6 +4,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.json.Json;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An error for the caller, as in RFC 9457. It is immutable and has no stack trace, so it can be a constant. */
@@ -14,25 +15,35 @@ public final class Problem extends RuntimeException {
     private final String code;
     private final Map<String, Object> members;
     private final long retryAfterSeconds;
+    private final @Nullable String logged;
     private @Nullable String json;
 
     /** The detail is shown to the caller and may be logged, so it must hold nothing secret. */
     public Problem(int status, String code, String detail) {
-        this(status, code, detail, Map.of(), 0);
+        this(status, code, detail, Map.of(), 0, null);
     }
 
-    private Problem(int status, String code, @Nullable String detail, Map<String, Object> members, long retryAfter) {
+    private Problem(
+            int status,
+            String code,
+            @Nullable String detail,
+            Map<String, Object> members,
+            long retryAfter,
+            @Nullable String logged) {
         super(detail, null, false, false);
         this.status = status;
         this.code = code;
         this.members = members;
         this.retryAfterSeconds = retryAfter;
+        this.logged = logged;
     }
 
+    /** A 400. */
     public static Problem invalid(String detail) {
         return new Problem(400, "invalid-request", detail);
     }
 
+    /** A 404. */
     public static Problem notFound(String detail) {
         return new Problem(404, "not-found", detail);
     }
@@ -42,16 +53,26 @@ public final class Problem extends RuntimeException {
         return new Problem(503, code, detail).retryAfter(1);
     }
 
+    /** Picks out the problems with one code, as in {@code uni.onFailure(Problem.withCode("database-conflict"))}. */
+    public static Predicate<Throwable> withCode(String code) {
+        return failure -> failure instanceof Problem problem && problem.code.equals(code);
+    }
+
     /** A copy with one more member in its body. */
     public Problem with(String name, Object value) {
         var more = new LinkedHashMap<>(members);
         more.put(name, value);
-        return new Problem(status, code, getMessage(), more, retryAfterSeconds);
+        return new Problem(status, code, getMessage(), more, retryAfterSeconds, logged);
     }
 
     /** A copy that is sent with {@code Retry-After}. */
     public Problem retryAfter(long seconds) {
-        return new Problem(status, code, getMessage(), members, seconds);
+        return new Problem(status, code, getMessage(), members, seconds, logged);
+    }
+
+    /** A copy with a few words on its cause, which the log gets and the caller does not. */
+    public Problem because(String cause) {
+        return new Problem(status, code, getMessage(), members, retryAfterSeconds, cause);
     }
 
     public int status() {
@@ -71,6 +92,7 @@ public final class Problem extends RuntimeException {
         return retryAfterSeconds;
     }
 
+    /** The body of the answer. */
     public String json() {
         // Threads that race here compute the same text.
         String text = json;
@@ -85,5 +107,12 @@ public final class Problem extends RuntimeException {
             json = text;
         }
         return text;
+    }
+
+    /** What the log says of it. */
+    public String summary() {
+        return code
+                + (members.get("stage") instanceof String stage ? " in stage " + stage : "")
+                + (logged == null ? "" : " (" + logged + ")");
     }
 }

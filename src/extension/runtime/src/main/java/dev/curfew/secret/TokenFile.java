@@ -56,7 +56,7 @@ public final class TokenFile {
                     .toList();
             return tokens.size() == lines.size()
                     ? ""
-                    : "%s: each line of %s needs %d or more printable ASCII characters."
+                    : "%s: each line of %s needs %s or more printable ASCII characters."
                             .formatted(setting, path, minLength);
         } catch (IOException e) {
             String unreadable = "%s: cannot read %s (%s)."

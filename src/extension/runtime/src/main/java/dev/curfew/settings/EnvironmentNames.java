@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EnvironmentNames implements ConfigSource {
     private static final List<Pattern> NAMED = List.of(
-            Pattern.compile("curfew-(operations)-(.+)-(p99)"),
-            Pattern.compile("curfew-(downstream)-(.+)-(url|token-file|[a-z]+-timeout|[a-z]+-delay|max-[a-z]+)"));
+            Pattern.compile("curfew-(operations)-(.+)-(p99|max-statement-time)"),
+            Pattern.compile(
+                    "curfew-(downstream)-(.+)-(url|token-file|hedge-after|tls-configuration-name|[a-z]+-timeout|[a-z]+-delay|max-[a-z]+)"));
 
     @Override
     public Set<String> getPropertyNames() {

@@ -5,35 +5,35 @@ import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.ConfigMappings;
 import io.smallrye.config.ConfigMappings.ConfigClass;
-import io.smallrye.config.PropertyNamesMatcher;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.eclipse.microprofile.config.Config;
 
 /** Stops the start on a misspelt {@code CURFEW_} variable. Quarkus does that for properties only. */
 @Singleton
-final class Spelling {
+final class UnknownNames {
     /** What Kubernetes injects for a Service whose name starts with "curfew". */
     private static final Pattern SERVICE_LINK =
             Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT(_\\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)?)");
 
     void check(@Observes @Priority(0) StartupEvent start, Config config, BeanManager beans) {
-        List<ConfigClass> mappings = beans.getBeans(Object.class, Any.Literal.INSTANCE).stream()
+        Pattern known = Pattern.compile(beans.getBeans(Object.class, Any.Literal.INSTANCE).stream()
                 .flatMap(bean -> bean.getTypes().stream())
                 .filter(type -> type instanceof Class<?> c && c.isAnnotationPresent(ConfigMapping.class))
                 .map(type -> ConfigClass.configClass((Class<?>) type))
-                .toList();
-        PropertyNamesMatcher known = ConfigMappings.propertyNamesMatcher(mappings);
+                .flatMap(mapping -> ConfigMappings.getProperties(mapping).keySet().stream())
+                .map(name -> Pattern.quote(name).replace("*", "\\E.+\\Q"))
+                .collect(Collectors.joining("|")));
         for (String name : config.getPropertyNames()) {
             String variable = name.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_");
             if (name.startsWith("curfew.")
-                    && !known.matches(name)
+                    && !known.matcher(name).matches()
                     && !SERVICE_LINK.matcher(variable).matches()) {
                 throw new ConfigurationException(variable + " (" + name + ") is not a setting.");
             }

@@ -1,2 +1,2 @@
-/** What a start needs to know about settings: which parts are on, and which names are misspelt. */
+/** Internal: checks of settings at start. */
 package dev.curfew.settings;

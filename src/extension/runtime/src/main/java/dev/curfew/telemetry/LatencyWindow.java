@@ -1,13 +1,14 @@
-package dev.curfew.inbound;
+package dev.curfew.telemetry;
 
 import java.util.ArrayDeque;
 import org.HdrHistogram.Histogram;
 
 /** How long one operation's real work has taken lately. Each {@link #slide} drops the oldest slice. */
-final class LatencyWindow {
-    static final int SLICES = 12;
+public final class LatencyWindow {
+    public static final int SLICES = 12;
 
-    record Summary(double p99Ms, long samples, long cutShort) {}
+    /** Requests that ran into the limit are samples too. */
+    public record Summary(double p99Ms, long samples, long cutShort) {}
 
     private static final class Slice {
         final Histogram micros = new Histogram(2);
@@ -17,12 +18,12 @@ final class LatencyWindow {
     private final ArrayDeque<Slice> past = new ArrayDeque<>();
     private Slice current = new Slice();
 
-    synchronized void record(long nanos, boolean cutShort) {
+    public synchronized void record(long nanos, boolean cutShort) {
         current.micros.recordValue(nanos / 1000);
         current.cutShort += cutShort ? 1 : 0;
     }
 
-    synchronized void slide() {
+    public synchronized void slide() {
         past.addLast(current);
         current = new Slice();
         if (past.size() > SLICES) {
@@ -30,7 +31,7 @@ final class LatencyWindow {
         }
     }
 
-    synchronized Summary summary() {
+    public synchronized Summary summary() {
         Histogram all = current.micros.copy();
         long cutShort = current.cutShort;
         for (Slice slice : past) {

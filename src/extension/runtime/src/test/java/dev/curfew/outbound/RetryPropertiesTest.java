@@ -28,10 +28,12 @@ class RetryPropertiesTest {
     void aStatusIsRetriedOnlyIfItIsListedAndTheRequestIsRepeatable(
             @ForAll @IntRange(min = 300, max = 599) int status,
             @ForAll boolean repeatable,
-            @ForAll boolean retryAfter) {
-        boolean listed = Set.of(408, 429, 500, 502, 503, 504).contains(status) || (status == 409 && retryAfter);
+            @ForAll boolean retryAfter,
+            @ForAll boolean repeat) {
+        boolean listed =
+                Set.of(408, 429, 500, 502, 503, 504).contains(status) || (status == 409 && (retryAfter || repeat));
         Verdict expected = !listed ? GiveUp.REJECTED : repeatable ? new Retry(50) : GiveUp.UNAVAILABLE;
-        Failure failure = Failure.ofStatus(status, false, retryAfter ? 0 : RetryAfter.NONE);
+        Failure failure = Failure.ofStatus(status, false, retryAfter ? 0 : RetryAfter.NONE, repeat);
         assertThat(POLICY.after(failure, repeatable, 1, 1000, 5000, 1)).isEqualTo(expected);
     }
 
@@ -56,10 +58,13 @@ class RetryPropertiesTest {
     @Property(seed = "1")
     void aShortenedAttemptsTimeoutIsTheCallersAndAShortOneIsNeutral(
             @ForAll @LongRange(min = 51, max = 1000) long time) {
-        Failure timeout = Failure.ofStatus(504, false, RetryAfter.NONE);
+        Failure timeout = Failure.ofStatus(504, false, RetryAfter.NONE, false);
         assertThat(POLICY.after(timeout, true, 8, time, 50, 0))
                 .isEqualTo(time < 1000 ? GiveUp.OUT_OF_TIME : GiveUp.UNAVAILABLE);
-        assertThat(POLICY.health(timeout, time))
+        assertThat(POLICY.health(timeout, time, time))
+                .as("shortened by the limit alone")
+                .isEqualTo(Breaker.Health.FAILURE);
+        assertThat(POLICY.health(timeout, time, 1000))
                 .isEqualTo(time < 500 ? Breaker.Health.NEUTRAL : Breaker.Health.FAILURE);
     }
 
@@ -76,8 +81,9 @@ class RetryPropertiesTest {
 
     @Example
     void aMalformedRetryAfterIsIgnored() {
-        assertThat(List.of("", "soon", "1.5", "5s", "Fri, 01 Mar 2030"))
+        assertThat(List.of("", "soon", "1.5.1", "5s", "Fri, 01 Mar 2030"))
                 .allMatch(text -> RetryAfter.millis(text, NOW) == RetryAfter.NONE);
+        assertThat(RetryAfter.millis("2.0", NOW)).isEqualTo(2000);
         assertThat(RetryAfter.millis("9".repeat(400), NOW)).isPositive();
     }
 

@@ -50,6 +50,37 @@ class QueuePolicyTest {
                 .isLessThan(percentile(run(NEWEST_FIRST, 0.88, 40).answers, 0.999));
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "20, 1820, 30, 50",
+        "10, 1820, 30, 10",
+        "4, 950, 30, 20",
+        "10, 450, 100, 200",
+        "7, 700, 60, 5",
+        "20, 250, 200, 1000"
+    })
+    void oneLockedRowLeavesRoomForTheRestOfItsOperation(int size, long budgetMs, int lockedASecond, int othersASecond) {
+        var locked = new QueueSimulation.Outliers(lockedASecond, 60_000, null);
+        assertThat(new QueueSimulation(QueuePolicy.DEFAULT, size, budgetMs, othersASecond, second -> 2, locked)
+                        .shareAnswered())
+                .isGreaterThan(0.95);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"20, 1820, 40, 900", "10, 1820, 12, 1500", "4, 500, 100, 3000", "10, 950, 300, 200"})
+    void oneCallersSlowStatementsLeaveRoomForTheOthers(int size, long budgetMs, int slowASecond, int slowMs) {
+        var greedy = new QueueSimulation.Outliers(slowASecond, slowMs, "greedy");
+        assertThat(new QueueSimulation(QueuePolicy.DEFAULT, size, budgetMs, 50, second -> 5, greedy).shareAnswered())
+                .isGreaterThan(0.95);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100, 200", "300, 2000"})
+    void aDatabaseThatHasBecomeSlowForEveryoneStillGetsItsWorkDone(int queryMs, int perSecond) {
+        var run = new QueueSimulation(QueuePolicy.DEFAULT, perSecond, second -> second < 8 ? 2 : queryMs);
+        assertThat(run.goodput()).isGreaterThan(0.85 * 20_000 / queryMs);
+    }
+
     @Test
     void itRecoversByItselfOnceQueriesAreFastAgain() {
         var run = new QueueSimulation(QueuePolicy.DEFAULT, 2000, second -> second < 9 ? 60_000 : 5);

@@ -3,7 +3,6 @@ package dev.curfew.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.postgres.ConnectionQueue.Decision;
-import dev.curfew.postgres.ConnectionQueue.Lane;
 import dev.curfew.postgres.QueueSimulation.Request;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,8 +22,9 @@ class QueuePropertiesTest {
     void noConnectionIsLostOrLentTwiceAndNobodyIsForgotten(
             @ForAll long seed, @ForAll @IntRange(min = 1, max = 6) int size) {
         var random = new Random(seed);
-        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT);
-        List<Lane<Integer>> lanes = List.of(new Lane<>(false), new Lane<>(false), new Lane<>(false));
+        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0);
+        List<Lane<Integer>> lanes =
+                List.of(new Lane<>(Lane.Kind.CALLERS), new Lane<>(Lane.Kind.CALLERS), new Lane<>(Lane.Kind.PATIENT));
         List<Request> waiting = new ArrayList<>();
         Map<Integer, Request> lent = new HashMap<>();
         int made = 0;
@@ -36,22 +36,28 @@ class QueuePropertiesTest {
             int event = random.nextInt(10);
             List<Decision<Integer>> decisions = List.of();
             if (event < 4 && step < 500) {
-                var request = new Request(step, lanes.get(random.nextInt(3)), now, now + random.nextInt(2000) * MS);
+                var request = new Request(
+                        lanes.get(random.nextInt(3)), random.nextInt(2), now, now + random.nextInt(2000) * MS);
                 waiting.add(request);
                 decisions = queue.arrive(request, now);
             } else if (event == 4 && !waiting.isEmpty()) {
                 queue.leave(waiting.remove(random.nextInt(waiting.size())));
             } else if (event == 5) {
-                decisions = alive < size && ++alive > 0 ? queue.add(made++, now) : queue.review(false, now);
+                decisions = alive < size && ++alive > 0 ? queue.add(made++, now) : queue.review(now);
             } else if (!lent.isEmpty()) {
                 Integer connection = List.copyOf(lent.keySet()).get(random.nextInt(lent.size()));
                 boolean lost = random.nextInt(20) == 0;
                 alive -= lost ? 1 : 0;
-                Lane<Integer> lane = lent.remove(connection).lane();
-                decisions = queue.giveBack(
-                        lost ? null : connection, lane, random.nextInt(400) * MS, random.nextBoolean(), now);
+                decisions =
+                        queue.giveBack(lent.remove(connection), lost ? null : connection, random.nextBoolean(), now);
             }
             for (Decision<Integer> decision : decisions) {
+                if (decision.connection() == null) {
+                    assertThat(decision.borrower().lane.kind).isNotEqualTo(Lane.Kind.PATIENT);
+                    if (lent.containsValue((Request) decision.borrower())) {
+                        continue; // It is told to stop, and holds its connection until it has.
+                    }
+                }
                 assertThat(waiting.remove(decision.borrower()))
                         .as("decided once, and only while waiting")
                         .isTrue();
@@ -64,11 +70,11 @@ class QueuePropertiesTest {
                             .isLessThan(2);
                 }
             }
-            assertThat(queue.held()).isEqualTo(lent.size());
+            assertThat(queue.holders().size()).isEqualTo(lent.size());
             assertThat(queue.idle()).isEqualTo(alive - lent.size());
             for (Request waiter : waiting) {
                 boolean holdsSome =
-                        lent.values().stream().anyMatch(holder -> holder.lane().equals(waiter.lane()));
+                        lent.values().stream().anyMatch(holder -> holder.lane.main.equals(waiter.lane.main));
                 assertThat(queue.idle()).isLessThanOrEqualTo(holdsSome ? 1 : 0);
             }
         }
@@ -76,12 +82,14 @@ class QueuePropertiesTest {
 
     @Example
     void aJobNeverTakesTheLastConnectionFromCallers() {
-        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT);
+        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0);
         queue.add(1, 0);
         queue.add(2, 0);
-        assertThat(queue.arrive(new Request(1, new Lane<>(false), 0, MS), 0)).hasSize(1);
-        assertThat(queue.arrive(new Request(2, new Lane<>(true), 0, MS), 0)).isEmpty();
-        assertThat(queue.arrive(new Request(3, new Lane<>(false), 0, MS), 0)
+        assertThat(queue.arrive(new Request(new Lane<>(Lane.Kind.CALLERS), null, 0, MS), 0))
+                .hasSize(1);
+        assertThat(queue.arrive(new Request(new Lane<>(Lane.Kind.JOBS), null, 0, MS), 0))
+                .isEmpty();
+        assertThat(queue.arrive(new Request(new Lane<>(Lane.Kind.CALLERS), null, 0, MS), 0)
                         .get(0)
                         .connection())
                 .isNotNull();
@@ -89,11 +97,11 @@ class QueuePropertiesTest {
 
     @Example
     void theQueueIsBounded() {
-        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT);
-        var lane = new Lane<Integer>(false);
+        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0);
+        var lane = new Lane<Integer>(Lane.Kind.CALLERS);
         int refused = 0;
         for (int i = 0; i < ConnectionQueue.MAX_WAITERS_PER_LANE + 7; i++) {
-            refused += queue.arrive(new Request(i, lane, 0, 1000 * MS), 0).size();
+            refused += queue.arrive(new Request(lane, null, 0, 1000 * MS), 0).size();
         }
         assertThat(refused).isEqualTo(7);
     }

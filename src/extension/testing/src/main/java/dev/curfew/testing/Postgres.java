@@ -5,6 +5,7 @@ import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import io.zonky.test.db.postgres.embedded.PgBinaryResolver;
 import java.io.File;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -27,6 +28,28 @@ public final class Postgres implements AutoCloseable {
                 command("initdb", "-Upostgres", passwordFile, "-Ascram-sha-256", "-EUTF8", "--no-locale", "--no-sync"));
         start();
         superuser().execute("CREATE ROLE curfew LOGIN CREATEDB PASSWORD '" + PASSWORD + "'");
+    }
+
+    private Postgres(Postgres primary) {
+        this.binaries = primary.binaries;
+        this.settings =
+                List.of("primary_conninfo=host=127.0.0.1 port=" + primary.port + " user=postgres password=" + PASSWORD);
+        primary.stop();
+        Child.run(List.of("cp", "-a", primary.data + "/.", data.toString()));
+        Unchecked.run(() -> Files.createFile(data.resolve("standby.signal")));
+        primary.start();
+        start();
+    }
+
+    /** Starts a streaming replica. This server restarts, to be copied. */
+    public Postgres standby() {
+        return new Postgres(this);
+    }
+
+    /** Changes a setting of the running server. */
+    public void reconfigure(String name, String value) {
+        superuser().execute("ALTER SYSTEM SET " + name + " = '" + value + "'");
+        superuser().execute("SELECT pg_reload_conf()");
     }
 
     /** Starts a server from the embedded binaries. A setting is {@code name=value}. */

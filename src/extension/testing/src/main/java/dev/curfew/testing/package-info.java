@@ -1,5 +1,2 @@
-/**
- * Real parts for tests and the benchmark: PostgreSQL, the packaged jar, tokens, an HTTP client and faulty networks.
- * Nothing here knows the shop, and nothing outlives the JVM.
- */
+/** For tests against real processes and sockets: start the packaged jar, hang up, and look into PostgreSQL. */
 package dev.curfew.testing;

@@ -1,4 +1,4 @@
-package dev.curfew.dev;
+package dev.curfew.testing.dev;
 
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;

@@ -1,8 +1,11 @@
-package dev.curfew.dev;
+package dev.curfew.testing.dev;
+
+import static java.util.Objects.requireNonNullElse;
 
 import io.quarkus.runtime.LaunchMode;
 import io.smallrye.config.ConfigSourceContext;
 import io.smallrye.config.ConfigSourceFactory;
+import io.smallrye.config.ConfigValue;
 import io.smallrye.config.PropertiesConfigSource;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -15,7 +18,10 @@ import java.util.Properties;
 import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.postgresql.Driver;
 
-/** Supplies a database and signing keys in dev mode and tests, where settings name none. */
+/**
+ * Supplies a database and signing keys in dev mode and tests, if {@code curfew-testing.database} and
+ * {@code curfew-testing.tokens} ask for them and the settings name none.
+ */
 public final class DevEnvironment implements ConfigSourceFactory {
     private static final String URL = "quarkus.datasource.reactive.url";
     private static final String KEY = "mp.jwt.verify.publickey.location";
@@ -26,16 +32,31 @@ public final class DevEnvironment implements ConfigSourceFactory {
             return List.of();
         }
         Map<String, String> settings = new HashMap<>();
-        Path folder = Path.of("target", LaunchMode.current().isDev() ? "dev" : "test-keys")
+        Path folder = Path.of(
+                        requireNonNullElse(
+                                        context.getValue("curfew-testing.folder"),
+                                        ConfigValue.builder().build())
+                                .getValueOrDefault("target"),
+                        LaunchMode.current().isDev() ? "dev" : "test-keys")
                 .toAbsolutePath();
         // This runs on every reload, in a new class loader, so only system properties remember anything.
         Properties memory = System.getProperties();
         String url = given(context, URL);
-        if (url.isEmpty()) {
+        if (url.isEmpty() && given(context, "curfew-testing.database").equals("true")) {
             url = (String) memory.computeIfAbsent("dev.database.url", first -> DevDatabase.start());
             settings.put(URL, url);
+            if (given(context, "quarkus.datasource.jdbc.url").isEmpty()
+                    && Thread.currentThread()
+                                    .getContextClassLoader()
+                                    .getResource("io/agroal/api/AgroalDataSource.class")
+                            != null) {
+                settings.put(
+                        "quarkus.datasource.jdbc.url",
+                        "jdbc:" + url.replaceFirst("//([^:@]*):?([^@]*)@(.*)", "//$3?user=$1&password=$2"));
+            }
         }
-        if (given(context, KEY).isEmpty()) {
+        if (given(context, KEY).isEmpty()
+                && given(context, "curfew-testing.tokens").equals("true")) {
             String database = url;
             memory.computeIfAbsent("dev.keys.folder", first -> write(folder, database));
             settings.put(KEY, folder.resolve("public-key.json").toString());

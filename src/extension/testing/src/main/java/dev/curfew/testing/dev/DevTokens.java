@@ -1,4 +1,4 @@
-package dev.curfew.dev;
+package dev.curfew.testing.dev;
 
 import org.jose4j.jwk.JsonWebKeySet;
 import org.jose4j.jwk.RsaJsonWebKey;

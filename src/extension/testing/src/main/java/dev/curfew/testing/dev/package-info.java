@@ -1,2 +1,2 @@
-/** An embedded PostgreSQL and throwaway keys for dev mode and tests; left out of the packaged jar. */
-package dev.curfew.dev;
+/** An embedded PostgreSQL and throwaway keys, for dev mode and {@code @QuarkusTest}. */
+package dev.curfew.testing.dev;

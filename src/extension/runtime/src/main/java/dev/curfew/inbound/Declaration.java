@@ -1,0 +1,15 @@
+package dev.curfew.inbound;
+
+import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
+
+/** What the build knows of one JAX-RS method. It travels with the method, so it has the accessors of a bean. */
+public final class Declaration implements HandlerChainCustomizer {
+    public String operation = "";
+    public String className = "";
+    public String httpMethod = "";
+
+    /** Matches at least the paths that lead to the method. */
+    public String pathPattern = ".*";
+
+    public boolean noDeadline;
+}

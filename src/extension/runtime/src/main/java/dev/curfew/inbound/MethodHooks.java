@@ -1,0 +1,114 @@
+package dev.curfew.inbound;
+
+import dev.curfew.deadline.Stage;
+import dev.curfew.problem.Problem;
+import io.quarkus.arc.Arc;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.NotFoundException;
+import java.util.List;
+import java.util.concurrent.Flow;
+import org.jboss.resteasy.reactive.common.model.ResourceClass;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
+import org.jboss.resteasy.reactive.server.model.ServerResourceMethod;
+import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
+import org.jspecify.annotations.Nullable;
+
+/** What happens around every JAX-RS method. Being global, these hooks come before the method's own, such as security. */
+public final class MethodHooks implements HandlerChainCustomizer {
+    @Override
+    public List<ServerRestHandler> handlers(
+            Phase phase, ResourceClass resource, @Nullable ServerResourceMethod method) {
+        if (method == null || method.getHttpMethod() == null) {
+            return List.of();
+        }
+        return method.getHandlerChainCustomizers().stream()
+                .filter(Declaration.class::isInstance)
+                .<ServerRestHandler>mapMulti((declared, handlers) -> {
+                    switch (phase) {
+                        case AFTER_MATCH -> handlers.accept(new Matched((Declaration) declared));
+
+                        case BEFORE_METHOD_INVOKE -> handlers.accept(MethodHooks::beforeMethod);
+                        case AFTER_METHOD_INVOKE -> handlers.accept(MethodHooks::afterMethod);
+                        case AFTER_RESPONSE_CREATED -> handlers.accept(MethodHooks::beforeAnswer);
+                        default -> {}
+                    }
+                })
+                .toList();
+    }
+
+    private static final class Matched implements ServerRestHandler {
+        private final Declaration declared;
+        private volatile @Nullable Endpoint endpoint;
+
+        Matched(Declaration declared) {
+            this.declared = declared;
+        }
+
+        @Override
+        public void handle(ResteasyReactiveRequestContext rest) {
+            Endpoint known = endpoint;
+            if (known == null) {
+                known = Arc.container().instance(Endpoints.class).get().of(declared);
+                endpoint = known;
+            }
+            if (!known.on()) {
+                throw new NotFoundException();
+            }
+            Exchange exchange = Exchange.ofThisRequest();
+            if (exchange != null) {
+                exchange.routeTo(known);
+                if (!rest.serverRequest().isRequestEnded()
+                        && SlowCallers.announcesBody(rest.unwrap(HttpServerRequest.class))) {
+                    exchange.enter(Stage.BODY);
+                }
+            }
+        }
+    }
+
+    /** For a blocking method this runs on its worker thread, which the request may have waited for. */
+    private static void beforeMethod(ResteasyReactiveRequestContext rest) {
+        Exchange exchange = Exchange.ofThisRequest();
+        if (exchange != null) {
+            exchange.enter(Stage.HANDLER);
+            exchange.invoke();
+        }
+    }
+
+    private static void afterMethod(ResteasyReactiveRequestContext rest) {
+        Exchange exchange = Exchange.ofThisRequest();
+        if (exchange != null && exchange.isStoppable()) {
+            if (rest.getResult() instanceof Uni<?> uni) {
+                rest.setResult(exchange.bound(uni));
+            } else if (rest.getResult() instanceof Flow.Publisher<?> stream) {
+                rest.setResult(Streams.bound(exchange, stream, rest::close));
+            }
+        }
+    }
+
+    private static void beforeAnswer(ResteasyReactiveRequestContext rest) {
+        Exchange exchange = Exchange.ofThisRequest();
+        if (exchange != null && !exchange.claim()) {
+            skipTheRest(rest);
+        }
+    }
+
+    /** The answer is ours, so no mapper, filter or writer of the application's may run. */
+    static void skipTheRest(ResteasyReactiveRequestContext rest) {
+        rest.setPosition(rest.getHandlers().length);
+    }
+
+    /** Answers with our own reason, whatever a stopped client has wrapped it in. Other failures go on to the mappers. */
+    public static final class BeforeMappers implements ServerRestHandler {
+        @Override
+        public void handle(ResteasyReactiveRequestContext rest) {
+            Exchange exchange = Exchange.ofThisRequest();
+            Throwable failure = rest.getThrowable();
+            if (exchange != null && failure != null && exchange.explain(failure) instanceof Problem ours) {
+                exchange.refuse(ours, null);
+            }
+            beforeAnswer(rest);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.curfew.postgres;
+
+import java.util.ArrayDeque;
+
+/** The waiters of one operation, and what is known of its statements. It belongs to a {@link ConnectionQueue}. */
+final class Lane<C> {
+    enum Kind {
+        CALLERS,
+        /** An operation's second lane, for callers who hold several connections already. */
+        GREEDY,
+        JOBS,
+        /** Work with no deadline, which is served in order and never refused. */
+        PATIENT
+    }
+
+    private static final long LEAST_OUTLIER_NANOS = 40_000_000;
+    private static final long DROUGHT_NANOS = 1_000_000_000;
+
+    final Kind kind;
+    final ArrayDeque<ConnectionQueue.Borrower<C>> waiters = new ArrayDeque<>();
+    final Lane<C> greedy;
+    final Lane<C> main;
+    int held;
+    long lastTurn;
+
+    /** How long a typical loan has lately lasted. Zero until there has been one. */
+    long needNanos;
+
+    private long lastTypicalEnd;
+
+    Lane(Kind kind) {
+        this.kind = kind;
+        this.main = this;
+        this.greedy = kind == Kind.CALLERS ? new Lane<>(this) : this;
+    }
+
+    private Lane(Lane<C> main) {
+        this.kind = Kind.GREEDY;
+        this.main = main;
+        this.greedy = this;
+    }
+
+    /**
+     * The need rises by an eighth at most, so that outliers hardly move it, and falls quickly. A loan that was cut short
+     * gives a lower bound, which counts only if no typical one has ended for a second: the database is then slow for everyone.
+     */
+    void observe(long heldNanos, boolean cutShort, long now) {
+        if (!cutShort && (needNanos == 0 || heldNanos <= 4 * needNanos)) {
+            lastTypicalEnd = now;
+        }
+        if (needNanos == 0) {
+            needNanos = cutShort ? 0 : heldNanos;
+        } else if (heldNanos > needNanos && (!cutShort || now - lastTypicalEnd > DROUGHT_NANOS)) {
+            needNanos = Math.min(needNanos + needNanos / 8, needNanos + (heldNanos - needNanos) / 4);
+        } else if (heldNanos < needNanos && !cutShort) {
+            needNanos -= (needNanos - heldNanos) / 4;
+        }
+    }
+
+    boolean isOutlier(long heldNanos) {
+        return kind != Kind.PATIENT && needNanos > 0 && heldNanos > Math.max(LEAST_OUTLIER_NANOS, 10 * needNanos);
+    }
+}

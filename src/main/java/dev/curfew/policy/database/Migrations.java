@@ -1,0 +1,161 @@
+package dev.curfew.policy.database;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.curfew.settings.OptionalService;
+import io.quarkus.arc.All;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.vertx.core.Vertx;
+import io.vertx.pgclient.PgConnectOptions;
+import jakarta.inject.Singleton;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/**
+ * Migrates at start: everything under {@code db/migration}, and {@code db/<name>} for each service that is on. Replicas
+ * that start together take turns, and one that meets a lock steps back and tries again.
+ */
+@Singleton
+final class Migrations {
+    /** For everything together. The startup probe in {@code k8s/base} allows a little more. */
+    static final Duration LIMIT = Duration.ofMinutes(10);
+
+    private static final Logger LOG = Logger.getLogger(Migrations.class);
+    private static final long PAUSE_MS = 1000;
+
+    private final Vertx vertx;
+    private final List<OptionalService> services;
+
+    Migrations(Vertx vertx, @All List<OptionalService> services) {
+        this.vertx = vertx;
+        this.services = services;
+    }
+
+    void run(DatabaseUrl url, List<PgConnectOptions> servers) {
+        String[] folders = Stream.concat(
+                        Stream.of("migration"),
+                        services.stream().filter(OptionalService::on).map(OptionalService::name))
+                .map(name -> "db/" + name)
+                .toArray(String[]::new);
+        PGSimpleDataSource jdbc = jdbc(servers);
+        boolean pooled;
+        try (Connection connection = jdbc.getConnection();
+                Statement sql = connection.createStatement()) {
+            // A pooler greets with a process id of its own making.
+            pooled = !holds(
+                    sql,
+                    "pg_backend_pid() = "
+                            + connection.unwrap(PGConnection.class).getBackendPID());
+            if (url.get("currentschema").isPresent()) {
+                refuseTablesLeftInPublic(sql, url);
+            }
+        } catch (SQLException e) {
+            throw new ConfigurationException("Cannot use the database at " + url + ": " + e.getMessage(), e);
+        }
+        long endNanos = System.nanoTime() + LIMIT.toNanos();
+        Flyway flyway = Flyway.configure()
+                .dataSource(jdbc)
+                .defaultSchema(url.searchPath()
+                        .map(path -> path.split(",", -1)[0].strip())
+                        .filter(first -> first.matches("[a-z_][a-z0-9_]*"))
+                        .orElse(null))
+                .locations(folders)
+                // A service may be switched on later or off again, and an old replica may start beside a new one.
+                .outOfOrder(true)
+                .ignoreMigrationPatterns("*:missing", "*:future")
+                .baselineOnMigrate(true)
+                .baselineVersion("0")
+                .validateMigrationNaming(true)
+                // CREATE INDEX CONCURRENTLY would wait for the transaction that holds the lock. A pooler allows no
+                // other kind.
+                .configuration(Map.of("flyway.postgresql.transactional.lock", Boolean.toString(pooled)))
+                .lockRetryCount(0)
+                .callbacks(new MigrationGuard(pooled, endNanos))
+                .load();
+        for (int tries = 1; ; tries++) {
+            try {
+                LOG.info("Applied " + flyway.migrate().migrationsExecuted + " migrations");
+                return;
+            } catch (FlywayException e) {
+                if (!isLockedOut(e) || System.nanoTime() - endNanos > 0) {
+                    throw e;
+                }
+                if (tries % 10 == 1) {
+                    LOG.info("The migration waits for a lock, or for another replica's");
+                }
+                LockSupport.parkNanos(MILLISECONDS.toNanos(PAUSE_MS));
+            }
+        }
+    }
+
+    private static boolean isLockedOut(@Nullable Throwable failure) {
+        return failure != null
+                && ((failure instanceof SQLException sql
+                                && String.valueOf(sql.getSQLState()).matches("55P03|40P01"))
+                        || String.valueOf(failure.getMessage()).startsWith("Number of retries exceeded")
+                        || isLockedOut(failure.getCause()));
+    }
+
+    /** Release 1.0.0 ignored {@code currentSchema}. Starting afresh would hide all that it has stored. */
+    private static void refuseTablesLeftInPublic(Statement sql, DatabaseUrl url) throws SQLException {
+        if (holds(
+                sql,
+                "current_schema() IS DISTINCT FROM 'public' AND to_regclass('public.idempotency_keys') IS NOT NULL"
+                        + " AND to_regclass(quote_ident(current_schema()) || '.idempotency_keys') IS NULL")) {
+            throw new ConfigurationException(url
+                    + " names a currentSchema, but the tables are in public. Leave currentSchema out, or stop every replica and move them:"
+                    + " ALTER SCHEMA public RENAME TO " + url.searchPath().orElseThrow() + "; CREATE SCHEMA public;"
+                    + " or, if other things share public, ALTER TABLE … SET SCHEMA for each table and for flyway_schema_history,"
+                    + " and ALTER FUNCTION … SET SCHEMA for each function.");
+        }
+    }
+
+    private static boolean holds(Statement sql, String condition) throws SQLException {
+        try (ResultSet row = sql.executeQuery("SELECT " + condition)) {
+            return row.next() && row.getBoolean(1);
+        }
+    }
+
+    private PGSimpleDataSource jdbc(List<PgConnectOptions> servers) {
+        PgConnectOptions options = servers.get(0);
+        var jdbc = new PGSimpleDataSource();
+        jdbc.setServerNames(servers.stream()
+                .map(PgConnectOptions::getHost)
+                .map(host -> host.contains(":") ? "[" + host + "]" : host)
+                .toArray(String[]::new));
+        jdbc.setPortNumbers(servers.stream().mapToInt(PgConnectOptions::getPort).toArray());
+        jdbc.setTargetServerType(servers.size() > 1 ? "primary" : "any");
+        jdbc.setDatabaseName(options.getDatabase());
+        jdbc.setUser(options.getUser());
+        jdbc.setPassword(options.getPassword());
+        jdbc.setCurrentSchema(options.getProperties().get("search_path"));
+        jdbc.setOptions(options.getProperties().get("options"));
+        jdbc.setApplicationName("curfew migrations");
+        jdbc.setConnectTimeout(options.getConnectTimeout() / 1000);
+        jdbc.setSslResponseTimeout(options.getConnectTimeout());
+        jdbc.setLoginTimeout(10 + servers.size() * options.getConnectTimeout() / 1000);
+        jdbc.setSocketTimeout((int) LIMIT.toSeconds() + 10);
+        jdbc.setPrepareThreshold(0); // Not every pooler knows named statements.
+        jdbc.setSslMode(options.getSslMode().value);
+        try {
+            MigrationTls.follow(vertx, options);
+        } catch (Exception e) {
+            throw new ConfigurationException("Cannot read the database's certificates: " + e.getMessage(), e);
+        }
+        jdbc.setSslfactory(MigrationTls.class.getName());
+        return jdbc;
+    }
+}
