@@ -6,6 +6,9 @@ version=3.9.16
 sha512=831a8591fe20c8243b1dbe7d71e3244f31d1665b0804b2e825e38cbbe5ce0cafb8338851f90780735568773e0a6cd07bbec107cda0b896b008b861075358b6f6
 kept="$HOME/.m2/wrapper/apache-maven-$version"
 
+# Dev mode is the shop's. This leaves the samples out, each of which would be started after it.
+case " $* " in *" quarkus:dev "*) set -- "$@" -DskipTests ;; esac
+
 if command -v mvn >/dev/null 2>&1; then
     case $(mvn --batch-mode --version 2>/dev/null) in
     *"Apache Maven 3."[0-8].*) installed=old ;;

@@ -9,4 +9,59 @@
   </parent>
   <artifactId>curfew-samples</artifactId>
   <packaging>pom</packaging>
+  <name>Curfew samples</name>
+  <description>Ordinary Quarkus services. With -Dstock, one is built without the extension, into target/stock.</description>
+
+  <modules>
+    <module>ordinary-stock</module>
+    <module>ordinary</module>
+  </modules>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <errorprone.source>-Xep:NullAway:OFF</errorprone.source>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.curfew</groupId>
+      <artifactId>quarkus-curfew-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>io.quarkus</groupId>
+        <artifactId>quarkus-maven-plugin</artifactId>
+        <extensions>true</extensions>
+        <executions>
+          <execution>
+            <goals>
+              <goal>build</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -51,12 +52,41 @@ class MonitoringIT {
         eventually()
                 .untilAsserted(() -> assertThat(tree(trace, caller, Long.MAX_VALUE))
                         .containsExactlyInAnyOrder(
-                                "orders:create-order",
-                                "orders:create-order > orders:postgres",
-                                "orders:create-order > orders:payments",
-                                "orders:create-order > orders:payments > payments:charge",
-                                "orders:create-order > orders:payments > payments:charge > payments:postgres",
-                                "orders:create-order > orders:postgres"));
+                                "orders:POST /orders",
+                                "orders:POST /orders > orders:postgres",
+                                "orders:POST /orders > orders:payments",
+                                "orders:POST /orders > orders:payments > payments:POST /charges",
+                                "orders:POST /orders > orders:payments > payments:POST /charges > payments:postgres",
+                                "orders:POST /orders > orders:postgres"));
+        assertThat(SPANS)
+                .filteredOn(span -> span.traceId().equals(trace))
+                .allSatisfy(span -> assertThat(span.attributes().keySet())
+                        .containsAnyOf("db.query.text", "http.response.status_code"));
+    }
+
+    @Test
+    void aReplayIsNoErrorAnExpiryHasItsStageAndAnIdleJobMakesNoTrace() {
+        String trace = "1bf92f3577b34da6a3ce929d0e0e4736";
+        Http.Request order = customer.order().header("traceparent", "00-" + trace + "-00f067aa0ba902b7-01");
+        Stream.generate(order::sendAsync)
+                .limit(4)
+                .toList()
+                .forEach(answer -> answer.join().expect(201));
+        order.send().expect(201);
+        try (var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
+            customer.orders().get("/items?q=traced").timeoutMs(400).send().expect(504);
+        }
+        eventually()
+                .until(() -> SPANS.stream()
+                        .anyMatch(span -> "database".equals(span.attributes().get("curfew.stage"))));
+        assertThat(SPANS)
+                .filteredOn(span -> span.traceId().equals(trace))
+                .isNotEmpty()
+                .noneMatch(Span::failed);
+        assertThat(SPANS).extracting(Span::name).doesNotContain("probe-payments", "watch-orders", "claim-orders");
+        assertThat(SPANS)
+                .filteredOn(span -> span.name().equals("postgres"))
+                .noneMatch(span -> span.parentId().isEmpty());
     }
 
     @Test

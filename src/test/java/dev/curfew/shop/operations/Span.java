@@ -8,9 +8,18 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A span as a collector receives it. The numbers are those of the fields in OTLP's {@code trace.proto}. */
-record Span(String service, String traceId, String id, String parentId, String name, long budgetMs) {
+record Span(
+        String service,
+        String traceId,
+        String id,
+        String parentId,
+        String name,
+        long budgetMs,
+        boolean failed,
+        Map<String, String> attributes) {
     static List<Span> decode(byte[] exportRequest) {
         var spans = new ArrayList<Span>();
         for (Message resource : new Message(exportRequest).all(1)) {
@@ -24,7 +33,12 @@ record Span(String service, String traceId, String id, String parentId, String n
                             span.first(2).hex(),
                             span.first(4).hex(),
                             span.first(5).text(),
-                            span.attribute(9, "curfew.budget_ms").first(3).number()));
+                            span.attribute(9, "curfew.budget_ms").first(3).number(),
+                            span.first(15).first(3).number() == 2,
+                            span.all(9).stream()
+                                    .collect(Collectors.toMap(
+                                            pair -> pair.first(1).text(),
+                                            pair -> pair.first(2).first(1).text()))));
                 }
             }
         }

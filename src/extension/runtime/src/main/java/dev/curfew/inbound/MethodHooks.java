@@ -27,7 +27,8 @@ public final class MethodHooks implements HandlerChainCustomizer {
                 .filter(Declaration.class::isInstance)
                 .<ServerRestHandler>mapMulti((declared, handlers) -> {
                     switch (phase) {
-                        case AFTER_MATCH -> handlers.accept(new Matched((Declaration) declared));
+                        case AFTER_MATCH ->
+                            handlers.accept(new Matched((Declaration) declared, method.getHttpMethod()));
 
                         case BEFORE_METHOD_INVOKE -> handlers.accept(MethodHooks::beforeMethod);
                         case AFTER_METHOD_INVOKE -> handlers.accept(MethodHooks::afterMethod);
@@ -42,7 +43,8 @@ public final class MethodHooks implements HandlerChainCustomizer {
         private final Declaration declared;
         private volatile @Nullable Endpoint endpoint;
 
-        Matched(Declaration declared) {
+        Matched(Declaration declared, String httpMethod) {
+            declared.httpMethod = httpMethod;
             this.declared = declared;
         }
 

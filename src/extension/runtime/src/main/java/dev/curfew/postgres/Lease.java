@@ -56,8 +56,10 @@ final class Lease implements Connection, Connection.Holder, Scope.Listener {
             lease.session = granted.result();
             Throwable failure = granted.failed() ? granted.cause() : lease.stopped;
             if (failure == null) {
-                granted.result().wire.lendTo(lease);
-                result.complete(lease);
+                granted.result().execute(() -> {
+                    granted.result().wire.lendTo(lease);
+                    result.complete(lease);
+                });
             } else {
                 lease.close();
                 result.fail(failure);

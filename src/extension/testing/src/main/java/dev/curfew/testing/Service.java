@@ -11,7 +11,10 @@ import java.util.stream.Stream;
 
 /** One process of the packaged jar, run from a copy outside the checkout. Set it up, then {@link #start} it. */
 public final class Service implements AutoCloseable {
-    private static Path jar;
+    private static final Map<Path, Path> JARS = new HashMap<>();
+
+    private Path app = Path.of(System.getProperty("app.folder", "target/quarkus-app"));
+    private boolean hasProbes = true;
 
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final Map<String, String> environment = new HashMap<>();
@@ -46,19 +49,38 @@ public final class Service implements AutoCloseable {
                 .set("mp.jwt.verify.issuer", Tokens.ISSUER);
     }
 
+    /** For any Quarkus service: free loopback ports, and the database, if there is one, for both kinds of client. */
+    public static Service plain(TestDatabase database) {
+        Service service = on(database == null ? new TestDatabase("", 0, "", "", "") : database);
+        service.settings
+                .keySet()
+                .removeIf(name -> name.startsWith("mp.") || (database == null && name.contains("datasource")));
+        service.hasProbes = false;
+        return database == null ? service : service.set("quarkus.datasource.jdbc.url", "jdbc:" + database.url());
+    }
+
     /** Starts several processes side by side. */
     public static void startAll(Service... services) {
         Stream.of(services).forEach(Service::launch);
         Stream.of(services).forEach(Service::awaitReady);
     }
 
-    public static synchronized Path jar() {
-        if (jar == null) {
+    public static Path jar() {
+        return jar(bare(0, 0).app);
+    }
+
+    private static synchronized Path jar(Path app) {
+        return JARS.computeIfAbsent(app, folder -> {
             Path copy = Scratch.folder("app").resolve("quarkus-app");
-            Child.run(List.of("cp", "-R", System.getProperty("app.folder", "target/quarkus-app"), copy.toString()));
-            jar = copy.resolve("quarkus-run.jar");
-        }
-        return jar;
+            Child.run(List.of("cp", "-R", folder.toString(), copy.toString()));
+            return copy.resolve("quarkus-run.jar");
+        });
+    }
+
+    /** Runs another packaged application than {@code target/quarkus-app}. */
+    public Service app(Path folder) {
+        app = folder;
+        return this;
     }
 
     /** Sets a system property. */
@@ -89,7 +111,7 @@ public final class Service implements AutoCloseable {
         var command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(jvmFlags);
         settings.forEach((name, value) -> command.add("-D" + name + "=" + value));
-        command.addAll(List.of("-jar", jar().toString()));
+        command.addAll(List.of("-jar", jar(app).toString()));
         var builder =
                 new ProcessBuilder(command).directory(Scratch.folder("cwd").toFile());
         builder.environment().clear();
@@ -118,6 +140,9 @@ public final class Service implements AutoCloseable {
     }
 
     public boolean isReady() {
+        if (!hasProbes) {
+            return log().contains("Installed features");
+        }
         try {
             return management().get("/q/health/ready").send().status() == 200;
         } catch (IllegalStateException notListening) {

@@ -1,0 +1,1 @@
+CREATE TABLE steps (name text NOT NULL);
