@@ -26,7 +26,7 @@
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
     <!-- A Problem has no stack trace and is often a constant; timers and Netty writes return futures that nobody needs. -->
-    <errorprone.off>-Xep:StaticAssignmentOfThrowable:OFF -Xep:FutureReturnValueIgnored:OFF</errorprone.off>
+    <errorprone.off>-XepExcludedPaths:.*/generated-sources/.* -Xep:StaticAssignmentOfThrowable:OFF -Xep:FutureReturnValueIgnored:OFF</errorprone.off>
     <!-- The default locale would put other digits into SQL and headers. -->
     <errorprone.source>-Xep:NullAway:ERROR -Xep:DefaultLocale:ERROR</errorprone.source>
   </properties>

@@ -64,4 +64,28 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Too slow for every build: .ci/run and the benchmark ask for these. -->
+    <profile>
+      <id>clients</id>
+      <modules>
+        <module>reactive</module>
+        <module>jdbc</module>
+        <module>gateway</module>
+        <module>grpc</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>stock</id>
+      <activation>
+        <property>
+          <name>stock</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/stock</directory>
+      </build>
+    </profile>
+  </profiles>
 </project>

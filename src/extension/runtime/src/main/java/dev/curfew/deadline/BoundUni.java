@@ -72,7 +72,6 @@ final class BoundUni<T> extends AbstractUni<T> {
             }
         }
 
-        /** Having failed because of the scope, the work may retry in a loop that never yields, so it is cancelled first. */
         @Override
         public void stop(Problem reason) {
             if (scope.unwindsByItself()) {
@@ -91,7 +90,12 @@ final class BoundUni<T> extends AbstractUni<T> {
 
         @Override
         public void cancel() {
-            if (finish()) {
+            if (!finish()) {
+                return;
+            }
+            if (scope.unwindsByItself() && scope.isBinding() && scope.reasonToStop() != null) {
+                scope.after(UNWIND_NANOS, this::cancelWork);
+            } else {
                 cancelWork();
             }
         }

@@ -120,6 +120,24 @@ public abstract class Scope {
         return scope != null && scope.isBinding() ? scope : null;
     }
 
+    /** Whether the calling code runs for an operation that has not been answered normally yet. */
+    public static boolean isOpen() {
+        Scope scope = find();
+        return scope != null && !scope.answered && scope.isOperation();
+    }
+
+    /** Our own reason for a failure, however a client has wrapped it. Null if the failure is not of our making. */
+    public final @Nullable Problem explain(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < 20; depth++, cause = cause.getCause()) {
+            if (cause instanceof Problem ours
+                    && ours.code().matches("deadline-exceeded|overloaded|downstream-unavailable")) {
+                return ours;
+            }
+        }
+        return isBinding() ? reasonToStop() : null;
+    }
+
     /** Whether work can be stopped, and no normal answer has been given yet. */
     public final boolean isBinding() {
         return !answered && isStoppable();

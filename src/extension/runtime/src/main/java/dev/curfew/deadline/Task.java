@@ -73,7 +73,7 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
     protected final void fail(Throwable failure) {
         scope.execute(() -> {
             // Past the deadline, whatever else went wrong, it is the time that ran out.
-            Problem over = scope.reasonToStop();
+            Problem over = reasonToStop();
             if (finish()) {
                 requireNonNull(subscriber).onFailure(over == null ? failure : over);
             }
@@ -92,10 +92,15 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
 
     @Override
     public final void stop(Problem reason) {
-        if (!done) {
+        if (!done && reasonToStop() != null) {
             abort();
             fail(reason);
         }
+    }
+
+    /** Why the work must stop, or null. */
+    protected @Nullable Problem reasonToStop() {
+        return scope.reasonToStop();
     }
 
     /** Names the stage that a 504 would give from now on. */

@@ -71,6 +71,10 @@ public final class Endpoints {
         });
     }
 
+    public @Nullable OperationMeters served(String operation) {
+        return served.get(operation);
+    }
+
     Collection<OperationMeters> served() {
         return served.values();
     }

@@ -10,7 +10,6 @@ import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
-import io.smallrye.mutiny.CompositeException;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -19,7 +18,6 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -134,20 +132,6 @@ final class Exchange extends Scope {
     /** Reserves the response for the application's own answer. False if a problem has it. */
     boolean claim() {
         return progress.updateAndGet(now -> now == Progress.REFUSED ? now : Progress.ANSWERING) == Progress.ANSWERING;
-    }
-
-    /** Our own reason for a failure, however the application's clients have wrapped it, or else the failure itself. */
-    Throwable explain(Throwable failure) {
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < 20; depth++, cause = cause.getCause()) {
-            if (cause instanceof Problem ours
-                    && (ours.code().equals(Budget.EXCEEDED) || ours.code().equals(Budget.OVERLOADED.code()))) {
-                return ours;
-            }
-        }
-        Problem over = reasonToStop();
-        boolean onlyCarries = failure instanceof CompletionException || failure instanceof CompositeException;
-        return over != null ? over : onlyCarries && failure.getCause() instanceof Problem ours ? ours : failure;
     }
 
     /** A claimed answer that is about to be written may go. One that is still streaming may not. */

@@ -7,6 +7,8 @@ import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
 import io.quarkus.arc.Arc;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import java.util.Set;
@@ -29,6 +31,7 @@ public final class Gate {
     final Set<Exchange> running = ConcurrentHashMap.newKeySet();
 
     private final long marginMs;
+    private volatile boolean servesGrpc;
 
     Gate(Endpoints endpoints, Tracing tracing, FailureLog log, DeadlineSettings settings) {
         this.endpoints = endpoints;
@@ -37,9 +40,20 @@ public final class Gate {
         this.marginMs = settings.safetyMargin().toMillis();
     }
 
+    /** From now on a gRPC call passes untouched, and leaves its request in its context under this class. */
+    public void leaveGrpcAlone() {
+        servesGrpc = true;
+    }
+
     void admit(RoutingContext routing) {
         if (Exchange.ofThisRequest() != null) {
             routing.next(); // It has been rerouted.
+            return;
+        }
+        String type = routing.request().getHeader(HttpHeaders.CONTENT_TYPE);
+        if (type != null && type.startsWith("application/grpc") && servesGrpc) {
+            Vertx.currentContext().putLocal(Gate.class, routing);
+            routing.next();
             return;
         }
         long offerMs = Budget.NONE;

@@ -3,10 +3,12 @@ package dev.curfew.inbound;
 import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import io.quarkus.arc.Arc;
+import io.smallrye.mutiny.CompositeException;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.NotFoundException;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Flow;
 import org.jboss.resteasy.reactive.common.model.ResourceClass;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
@@ -107,8 +109,14 @@ public final class MethodHooks implements HandlerChainCustomizer {
         public void handle(ResteasyReactiveRequestContext rest) {
             Exchange exchange = Exchange.ofThisRequest();
             Throwable failure = rest.getThrowable();
-            if (exchange != null && failure != null && exchange.explain(failure) instanceof Problem ours) {
-                exchange.refuse(ours, null);
+            if (exchange != null && failure != null) {
+                boolean onlyCarries = failure instanceof CompletionException || failure instanceof CompositeException;
+                Problem ours = exchange.explain(failure);
+                if (ours != null) {
+                    exchange.refuse(ours, null);
+                } else if ((onlyCarries ? failure.getCause() : failure) instanceof Problem own) {
+                    exchange.refuse(own, null);
+                }
             }
             beforeAnswer(rest);
         }

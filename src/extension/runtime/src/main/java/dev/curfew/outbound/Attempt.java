@@ -20,9 +20,9 @@ final class Attempt {
 
     private final Scope scope;
     private final Peer peer;
-    private final Route route;
+    private final Transport transport;
     private final Call call;
-    private final Delivery<Reply>.Turn turn;
+    private final Delivery.Turn turn;
     private final Tracing.Span span;
     private final long startNanos = System.nanoTime();
     private @Nullable HttpClientRequest sent;
@@ -31,30 +31,27 @@ final class Attempt {
     private boolean answered;
     private boolean ended;
 
-    Attempt(Scope scope, Peer peer, Route route, Call call, Delivery<Reply>.Turn turn) {
+    Attempt(Scope scope, Peer peer, Transport transport, Call call, Delivery.Turn turn) {
         this.scope = scope;
         this.peer = peer;
-        this.route = route;
+        this.transport = transport;
         this.call = call;
         this.turn = turn;
-        this.span = scope.span()
-                .child(peer.name, startNanos)
-                .with(Tracing.BUDGET, turn.timeMs)
-                .with("http.request.method", call.method.name());
+        this.span = transport.span(scope, call).with(Tracing.BUDGET, turn.timeMs);
     }
 
     void connect() {
         // The client's own timeout also takes the request out of the queue for a connection.
         long connectMs = Math.min(peer.settings.connectTimeout().toMillis(), millisLeft());
         Future.succeededFuture()
-                .compose(now -> route.connect(call, Math.max(1, connectMs)))
+                .compose(now -> transport.connect(call, Math.max(1, connectMs)))
                 .onSuccess(this::write)
                 .onFailure(this::broke);
     }
 
     void abort() {
-        if (link != null && !ended && scope.reasonToStop() == null) {
-            route.links.lostRace();
+        if (link != null && !ended && turn.isWanted()) {
+            peer.links.lostRace();
         }
         end(null, null);
     }
@@ -62,23 +59,18 @@ final class Attempt {
     private void write(HttpClientRequest request) {
         long leftMs = millisLeft();
         request.exceptionHandler(unsent -> {});
-        if (ended || !peer.policy.isWorthSending(leftMs) || scope.reasonToStop() != null) {
+        if (ended || !peer.policy.isWorthSending(leftMs) || !turn.isWanted()) {
             end(null, Failure.of(Kind.NOT_SENT, true, "connect timeout"));
             request.reset(); // Nothing is written, so the connection goes back to the pool.
             return;
         }
-        link = route.links.take(request);
-        if (link == null) {
+        link = Link.of(request);
+        if (!peer.links.mayUse(link, request)) {
             connect();
             return;
         }
         sent = request;
-        if (!span.equals(Tracing.Span.NONE)) {
-            Route.Address to = route.address();
-            span.with("server.address", to.host())
-                    .with("server.port", to.port())
-                    .passOn(request.headers());
-        }
+        span.passOn(request.headers());
         scope.passOn(request.headers());
         request.exceptionHandler(this::broke).putHeader(Headers.TIMEOUT, Long.toString(leftMs));
         request.response().onSuccess(this::read).onFailure(this::broke);
@@ -101,7 +93,7 @@ final class Attempt {
         allow(peer.settings.readTimeout(), "read timeout");
         response.exceptionHandler(this::broke);
         response.handler(chunk -> {
-            if (body.length() + chunk.length() > MAX_REPLY_BYTES) {
+            if (body.length() + chunk.length() > MAX_REPLY_BYTES && !transport.isStock()) {
                 end(null, Failure.of(Kind.REJECTED, false, "an answer over 4 MiB"));
             } else {
                 body.appendBuffer(chunk);
@@ -109,10 +101,9 @@ final class Attempt {
             }
         });
         response.endHandler(done -> {
-            sent = null; // The connection may already have its next user.
             var reply = new Reply(response.statusCode(), response.headers(), body);
             boolean expected = isExpected(reply);
-            end(expected ? reply : null, expected ? null : Failure.ofReply(reply, turn.repeat));
+            end(reply, expected ? null : Failure.ofReply(reply, turn.repeat));
         });
     }
 
@@ -150,14 +141,14 @@ final class Attempt {
         if (timer != null) {
             timer.cancel(false);
         }
-        if (sent != null) {
-            sent.reset();
+        if (sent != null && link != null && reply == null) {
+            link.abort(sent);
         }
         span.end(failure == null ? null : failure.cause());
-        if (reply != null) {
+        if (reply != null && failure == null) {
             turn.succeeded(reply);
-        } else if (failure != null && turn.failed(failure) && link != null) {
-            route.links.failed(link, answered);
+        } else if (failure != null && turn.failed(failure, reply) && link != null) {
+            peer.links.failed(link, answered);
         }
     }
 

@@ -12,6 +12,7 @@ import io.vertx.core.json.Json;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class Call {
     final Predicate<Reply> expected;
     final long mostMs;
 
-    private Call(
+    Call(
             HttpMethod method,
             String target,
             Map<String, String> headers,
@@ -109,5 +110,10 @@ public final class Call {
     /** Gives this call, with its retries, less time than the budget would. */
     public Call within(Duration time) {
         return new Call(method, target, headers, body, expected, time.toMillis());
+    }
+
+    boolean isRepeatable() {
+        return headers.containsKey(Headers.KEY)
+                || Set.of("GET", "HEAD", "OPTIONS", "PUT", "DELETE").contains(method.name());
     }
 }

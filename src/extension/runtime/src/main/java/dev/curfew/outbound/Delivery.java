@@ -17,8 +17,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** One call from its first attempt to its last, with any client. All of it runs on the scope's event loop. */
-abstract class Delivery<T> extends Task<T> {
+/** One call from its first attempt to its last. All of it runs on the scope's event loop. */
+final class Delivery extends Task<Reply> {
     private static final Problem UNAVAILABLE =
             Problem.unavailable("downstream-unavailable", "A service that this one needs is not available.");
 
@@ -43,7 +43,11 @@ abstract class Delivery<T> extends Task<T> {
             this.unhurriedMs = peer.policy.attemptTime(left(hurryMs));
         }
 
-        void succeeded(T result) {
+        boolean isWanted() {
+            return reasonToStop() == null;
+        }
+
+        void succeeded(Reply result) {
             if (end(Health.SUCCESS)) {
                 stopAll();
                 succeed(result);
@@ -51,9 +55,10 @@ abstract class Delivery<T> extends Task<T> {
         }
 
         /** Returns whether the failure counts against the downstream. */
-        boolean failed(Failure failure) {
+        boolean failed(Failure failure, @Nullable Reply reply) {
             Health health = peer.policy.health(failure, timeMs, unhurriedMs);
             if (end(health)) {
+                lastReply = reply;
                 reached |= failure.kind() != Failure.Kind.NOT_SENT;
                 decide(failure, timeMs);
             }
@@ -69,37 +74,35 @@ abstract class Delivery<T> extends Task<T> {
         }
     }
 
-    protected final Peer peer;
-    private final long mostMs;
+    private final Peer peer;
+    private final Transport transport;
+    private final Call call;
     private final long startNanos = System.nanoTime();
     private final List<Turn> running = new ArrayList<>(2);
     private @Nullable ScheduledFuture<?> next;
     private int attempts;
     private boolean reached;
+    private @Nullable Reply lastReply;
 
-    Delivery(Peer peer, long mostMs) {
+    Delivery(Peer peer, Transport transport, Call call) {
         this.peer = peer;
-        this.mostMs = mostMs;
-    }
-
-    /** Begins an attempt, and returns what aborts it. */
-    abstract Runnable send(Turn turn);
-
-    abstract boolean isRepeatable();
-
-    /** Ends the call without an expected answer. */
-    void giveUp(Problem problem) {
-        fail(problem);
+        this.transport = transport;
+        this.call = call;
     }
 
     @Override
-    protected final void start() {
+    protected @Nullable Problem reasonToStop() {
+        return transport.isStock() && !scope.isBinding() ? null : scope.reasonToStop();
+    }
+
+    @Override
+    protected void start() {
         enter(Stage.DOWNSTREAM);
         attempt(GiveUp.OUT_OF_TIME);
     }
 
     @Override
-    protected final void abort() {
+    protected void abort() {
         stopAll();
     }
 
@@ -131,13 +134,15 @@ abstract class Delivery<T> extends Task<T> {
         var turn = new Turn(timeMs, admitted);
         running.add(turn);
         peer.settings.hedgeAfter().ifPresent(wait -> next = after(wait.toNanos(), this::hedge));
-        turn.abort = send(turn);
+        var attempt = new Attempt(scope, peer, transport, call, turn);
+        turn.abort = attempt::abort;
+        attempt.connect();
         return true;
     }
 
     private void hedge() {
         long timeMs = peer.policy.attemptTime(left(0));
-        if (isRepeatable()
+        if (call.isRepeatable()
                 && attempts < peer.policy.maxAttempts()
                 && peer.policy.isWorthSending(timeMs)
                 && peer.breaker.level() == 0
@@ -148,13 +153,13 @@ abstract class Delivery<T> extends Task<T> {
 
     private void decide(Failure failure, long timeMs) {
         double random = ThreadLocalRandom.current().nextDouble();
-        Verdict wanted = peer.policy.after(failure, isRepeatable(), attempts, timeMs, left(0), random);
+        Verdict wanted = peer.policy.after(failure, call.isRepeatable(), attempts, timeMs, left(0), random);
         GiveUp otherwise = peer.policy.withoutRetry(failure, timeMs);
         boolean alone = running.isEmpty();
         Verdict verdict = wanted instanceof Retry && (!alone || peer.breaker.level() == 2 || !peer.retries.spend())
                 ? otherwise
                 : wanted;
-        if (failure.kind() != Failure.Kind.REJECTED || logsRejections()) {
+        if (failure.kind() != Failure.Kind.REJECTED || !transport.isStock()) {
             String then = !alone
                     ? "another is running"
                     : verdict instanceof Retry retry ? "wait " + retry.waitMs() + " ms" : "no retry";
@@ -175,11 +180,6 @@ abstract class Delivery<T> extends Task<T> {
         }
     }
 
-    /** False for a client whose code may well expect a 4xx. */
-    boolean logsRejections() {
-        return true;
-    }
-
     private void cancelNext() {
         if (next != null) {
             next.cancel(false);
@@ -187,10 +187,14 @@ abstract class Delivery<T> extends Task<T> {
     }
 
     private void giveUp(GiveUp how, long retryAfterMs) {
-        giveUp(
+        if (transport.isStock() && lastReply != null && how != GiveUp.OUT_OF_TIME) {
+            succeed(lastReply);
+            return;
+        }
+        fail(
                 switch (how) {
                     case OUT_OF_TIME ->
-                        (scope.budget().millis() == Budget.NONE ? new Budget(mostMs, false) : scope.budget())
+                        (scope.budget().millis() == Budget.NONE ? new Budget(call.mostMs, false) : scope.budget())
                                 .exceeded(Stage.DOWNSTREAM);
                     case UNAVAILABLE -> UNAVAILABLE.retryAfter(Math.max(1, (retryAfterMs + 999) / 1000));
                     case REJECTED -> Reply.REJECTED;
@@ -199,8 +203,8 @@ abstract class Delivery<T> extends Task<T> {
 
     /** The budget that is left. A call's own time is all for its attempts, so the margin comes on top of it. */
     private long left(long extraMs) {
-        long budget = Math.min(millisLeft(), Integer.MAX_VALUE) + extraMs;
-        long own = mostMs - (System.nanoTime() - startNanos) / 1_000_000;
+        long budget = Math.min(scope.isBinding() ? millisLeft() : Budget.NONE, Integer.MAX_VALUE) + extraMs;
+        long own = call.mostMs - (System.nanoTime() - startNanos) / 1_000_000;
         return own < budget ? Math.min(budget, own + peer.policy.margin()) : budget;
     }
 }

@@ -1,6 +1,5 @@
 package dev.curfew.outbound;
 
-import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Task;
 import io.smallrye.mutiny.Uni;
 
@@ -19,19 +18,7 @@ public final class Downstream {
      * {@code Problem}, while the safety margin is still left for a fallback.
      */
     public Uni<Reply> send(Call call) {
-        return Task.uni(() -> new Delivery<Reply>(peer, call.mostMs) {
-            @Override
-            Runnable send(Turn turn) {
-                var attempt = new Attempt(scope, peer, route, call, turn);
-                attempt.connect();
-                return attempt::abort;
-            }
-
-            @Override
-            boolean isRepeatable() {
-                return RetryPolicy.isRepeatable(call.method.name(), call.headers.containsKey(Headers.KEY));
-            }
-        });
+        return Task.uni(() -> new Delivery(peer, route, call));
     }
 
     /** False while its circuit breaker is open, which it stays until a call succeeds. One a second is let through. */

@@ -36,7 +36,7 @@ public final class Downstreams {
     private final Map<String, Downstream> byName = new ConcurrentHashMap<>();
     private final Vertx vertx;
     private final DownstreamSettings settings;
-    private final long marginMs;
+    final long marginMs;
     private final HttpServer server;
     private final TlsConfigurationRegistry certificates;
     private final Meters meters;
@@ -83,7 +83,7 @@ public final class Downstreams {
                 : byName.computeIfAbsent(Operations.spell(name), unset -> create(name, this::ownAddress, () -> token));
     }
 
-    /** Null unless the name stands under {@code curfew.downstream}. */
+    /** Null unless the name stands under {@code curfew.downstream}. One that is a REST client's needs no URL. */
     @Nullable
     Peer peerIfNamed(String name) {
         return spellings(name).findAny().isPresent() ? peer(name) : null;
@@ -122,7 +122,7 @@ public final class Downstreams {
                         .get(bucket)
                         .orElseThrow(() -> fault(name, "tls-configuration-name names nothing under quarkus.tls.")))
                 .or(certificates::getDefault);
-        return new Downstream(peer, new Route(vertx, peer.settings, address, tokens, tls));
+        return new Downstream(peer, new Route(vertx, peer, address, tokens, tls));
     }
 
     private Peer peer(String name) {

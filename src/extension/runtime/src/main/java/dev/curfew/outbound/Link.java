@@ -1,5 +1,6 @@
 package dev.curfew.outbound;
 
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
@@ -7,8 +8,10 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
-import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,30 +20,65 @@ import org.jspecify.annotations.Nullable;
  */
 final class Link extends ChannelDuplexHandler {
     final long openedNanos = System.nanoTime();
-    long sentNanos = openedNanos;
-    long answeredNanos = openedNanos;
-    int uses;
-    boolean failed;
+    volatile long sentNanos = openedNanos;
+    volatile long answeredNanos = openedNanos;
+    final AtomicInteger uses = new AtomicInteger();
+    volatile boolean failed;
+
+    private final @Nullable Channel channel;
+
+    /** The request whose answer is not complete yet. */
+    private volatile @Nullable HttpClientRequest user;
 
     private int unanswered;
+    private boolean answering;
     private boolean dropping;
 
-    /** The connection must have no answer on its way. Null for HTTP/2, which needs none of this. */
-    static @Nullable Link of(HttpConnection connection) {
-        var pipeline = ((ConnectionBase) connection).channel().pipeline();
+    private Link(@Nullable Channel channel) {
+        this.channel = channel;
+    }
+
+    /** For a request that has its connection and has written nothing. HTTP/2 needs none of this, and gets a blank. */
+    static Link of(HttpClientRequest request) {
+        if (request.version() == HttpVersion.HTTP_2
+                || !(request.connection() instanceof ConnectionBase connection)
+                || connection.channel().pipeline().get("codec") == null) {
+            return new Link(null);
+        }
+        var pipeline = connection.channel().pipeline();
         Link link = pipeline.get(Link.class);
-        if (link == null && pipeline.get("codec") != null) {
-            link = new Link();
+        if (link == null) {
+            link = new Link(connection.channel());
             pipeline.addAfter("codec", null, link);
         }
+        link.user = request;
         return link;
+    }
+
+    boolean isHttp1() {
+        return channel != null;
+    }
+
+    boolean isAnswering(HttpClientRequest request) {
+        return channel == null || request.equals(user);
+    }
+
+    /** Resetting a request that has just finished would close the connection under its next user. */
+    void abort(HttpClientRequest request) {
+        if (channel == null || channel.eventLoop().inEventLoop()) {
+            if (isAnswering(request)) {
+                request.reset();
+            }
+        } else {
+            channel.eventLoop().execute(() -> abort(request));
+        }
     }
 
     @Override
     public void write(ChannelHandlerContext netty, Object message, ChannelPromise done) {
         if (message instanceof HttpRequest) {
             unanswered++;
-            uses++;
+            uses.incrementAndGet();
             sentNanos = System.nanoTime();
         }
         netty.write(message, done);
@@ -56,8 +94,13 @@ final class Link extends ChannelDuplexHandler {
                 netty.close();
             } else if (status >= 200) {
                 unanswered--;
+                answering = true;
                 answeredNanos = System.nanoTime();
             }
+        }
+        if (answering && message instanceof LastHttpContent) {
+            answering = false;
+            user = null;
         }
         if (dropping) {
             dropping = !(message instanceof LastHttpContent);

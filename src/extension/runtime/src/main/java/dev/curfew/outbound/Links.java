@@ -2,7 +2,6 @@ package dev.curfew.outbound;
 
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpHeaders;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which of a downstream's connections may be used again. A balancer of connections, as a Kubernetes Service is, picks
@@ -15,26 +14,26 @@ final class Links {
     private volatile long staleBeforeNanos = System.nanoTime();
     private volatile long troubleNanos = System.nanoTime() - 10 * SECOND;
 
-    /** Null if the request's connection has been closed, and it must ask for another. Nothing may be written yet. */
-    @Nullable
-    Link take(HttpClientRequest request) {
-        Link link = Link.of(request.connection());
-        if (link == null || link.failed || link.answeredNanos - staleBeforeNanos < 0) {
+    /** If not, the connection is closed, and the request must ask for another. It may have written nothing yet. */
+    boolean mayUse(Link link, HttpClientRequest request) {
+        if (link.failed || link.answeredNanos - staleBeforeNanos < 0) {
             request.connection().close();
-            return null;
+            return false;
         }
         long now = System.nanoTime();
-        if (now - troubleNanos > 5 * SECOND && now - link.openedNanos > (link.uses >= 20 ? SECOND : 5 * SECOND)) {
+        if (link.isHttp1()
+                && now - troubleNanos > 5 * SECOND
+                && now - link.openedNanos > (link.uses.get() >= 20 ? SECOND : 5 * SECOND)) {
             request.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }
-        return link;
+        return true;
     }
 
     /** Connections tend to go stale together, so one that was dead condemns all that have been silent for as long. */
     void failed(Link link, boolean answered) {
         link.failed = true;
         troubleNanos = System.nanoTime();
-        if (!answered && link.uses > 1) {
+        if (!answered && link.uses.get() > 1) {
             staleBeforeNanos = link.sentNanos;
         }
     }

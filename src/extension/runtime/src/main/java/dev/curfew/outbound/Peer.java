@@ -14,6 +14,7 @@ final class Peer {
     final DownstreamSettings.Named settings;
     final RetryPolicy policy;
     final RetryBudget retries = new RetryBudget(System::nanoTime);
+    final Links links = new Links();
     final Breaker breaker;
     final FailureLog log;
     private final Map<Breaker.Health, Runnable> attempts = new EnumMap<>(Breaker.Health.class);

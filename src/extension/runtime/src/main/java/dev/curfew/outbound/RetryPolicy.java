@@ -1,7 +1,6 @@
 package dev.curfew.outbound;
 
 import dev.curfew.outbound.Failure.Kind;
-import java.util.Set;
 
 /** Every decision about attempts, as pure functions. Times are in milliseconds. */
 record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseDelay, long maxDelay) {
@@ -50,10 +49,6 @@ record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseD
 
     GiveUp withoutRetry(Failure failure, long attemptTime) {
         return failure.timedOut() && attemptTime < attemptTimeout ? GiveUp.OUT_OF_TIME : GiveUp.UNAVAILABLE;
-    }
-
-    static boolean isRepeatable(String method, boolean hasKey) {
-        return hasKey || Set.of("GET", "HEAD", "OPTIONS", "PUT", "DELETE").contains(method);
     }
 
     /**

@@ -2,6 +2,8 @@ package dev.curfew.outbound;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.curfew.deadline.Scope;
+import dev.curfew.telemetry.Tracing;
 import io.quarkus.tls.TlsConfiguration;
 import io.quarkus.tls.runtime.config.TlsConfigUtils;
 import io.vertx.core.Future;
@@ -25,8 +27,8 @@ import java.util.regex.Pattern;
  * The way to one downstream: its address, token and connections. Each event loop has a pool of its own. Across loops,
  * a reset could arrive just after its request had finished, and close the connection under its next user.
  */
-final class Route {
-    final Links links = new Links();
+final class Route implements Transport {
+    private final String name;
 
     private final Vertx vertx;
     private final DownstreamSettings.Named settings;
@@ -60,19 +62,20 @@ final class Route {
 
     Route(
             Vertx vertx,
-            DownstreamSettings.Named settings,
+            Peer peer,
             Supplier<Address> address,
             Supplier<List<String>> tokens,
             Optional<TlsConfiguration> tls) {
         this.vertx = vertx;
-        this.settings = settings;
+        this.name = peer.name;
+        this.settings = peer.settings;
         this.address = address;
         this.tokens = tokens;
         this.tls = tls;
     }
 
-    /** Yields a request once it has a connection, with nothing written yet. Call it on an event loop. */
-    Future<HttpClientRequest> connect(Call call, long timeoutMs) {
+    @Override
+    public Future<HttpClientRequest> connect(Call call, long timeoutMs) {
         Pool pool = pools.computeIfAbsent(Thread.currentThread(), loop -> newPool());
         var options = new RequestOptions()
                 .setMethod(call.method)
@@ -90,8 +93,16 @@ final class Route {
         return pool.client().request(options);
     }
 
-    Address address() {
-        return address.get();
+    @Override
+    public Tracing.Span span(Scope scope, Call call) {
+        Tracing.Span span = scope.span().child(name, System.nanoTime());
+        if (span.equals(Tracing.Span.NONE)) {
+            return span;
+        }
+        Address to = address.get();
+        return span.with("http.request.method", call.method.name())
+                .with("server.address", to.host())
+                .with("server.port", to.port());
     }
 
     private Pool newPool() {

@@ -42,7 +42,8 @@ public final class ConnectionPools {
 
     /** For a {@link PgPoolCreator} of the application's own, whose datasource is otherwise left alone. */
     public Pool create(PoolPlan plan) {
-        var pool = new ConnectionPool(vertx, plan, operations, meters);
+        var pool = new ConnectionPool(
+                vertx, DataSourceUtil.isDefault(plan.name()) ? "default" : plan.name(), plan, operations, meters);
         byName.put(plan.name(), pool);
         pool.connector.openWhatIsNeeded();
         return StockPool.of(vertx, pool, plan.options());
@@ -81,7 +82,7 @@ public final class ConnectionPools {
         return UniHelper.toFuture(
                         CredentialsProviderFinder.find(bean.orElse(null)).getCredentialsAsync(name.get()))
                 .map(login -> servers.stream()
-                        .map(options -> new PgConnectOptions(options)
+                        .map(options -> PoolPlan.copy(options)
                                 .setUser(login.getOrDefault(CredentialsProvider.USER_PROPERTY_NAME, options.getUser()))
                                 .setPassword(login.getOrDefault(
                                         CredentialsProvider.PASSWORD_PROPERTY_NAME, options.getPassword())))

@@ -153,7 +153,7 @@ final class Connector {
     /** Closing the factory closes its socket outright, which closing the connection does not. */
     private Future<Session> open(PgConnectOptions given, ContextInternal loop, long timeoutMs) {
         var pooled = new AtomicBoolean();
-        var options = new PgConnectOptions(given);
+        var options = PoolPlan.copy(given);
         options.setReconnectAttempts(0).setTracingPolicy(TracingPolicy.IGNORE);
         // Not every pooler knows named statements.
         options.setPreparedStatementCacheSqlFilter(sql ->
@@ -189,7 +189,7 @@ final class Connector {
                 .compose(now -> plan.servers().get())
                 .compose(all -> loop.succeededFuture()
                         .compose(back -> open(
-                                new PgConnectOptions(first)
+                                PoolPlan.copy(first)
                                         .setUser(all.get(0).getUser())
                                         .setPassword(all.get(0).getPassword()),
                                 loop,

@@ -51,7 +51,7 @@ public final class Database extends Statements {
         private final Query query;
 
         OneStatement(ConnectionPool pool, String sql, Tuple arguments) {
-            loan = pool.loan(scope, context(), false, false);
+            loan = new Loan(pool, scope, context(), false, false);
             query = new Query(scope, sql, arguments);
         }
 

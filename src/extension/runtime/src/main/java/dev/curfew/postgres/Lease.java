@@ -11,6 +11,7 @@ import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.spi.metrics.ClientMetrics;
 import io.vertx.core.tracing.TracingPolicy;
+import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.impl.Connection;
 import io.vertx.sqlclient.impl.PreparedStatement;
 import io.vertx.sqlclient.impl.command.CloseStatementCommand;
@@ -21,6 +22,7 @@ import io.vertx.sqlclient.impl.command.QueryCommandBase;
 import io.vertx.sqlclient.impl.command.TxCommand;
 import io.vertx.sqlclient.spi.ConnectionFactory;
 import io.vertx.sqlclient.spi.DatabaseMetadata;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -79,6 +81,10 @@ final class Lease implements Connection, Connection.Holder, Scope.Listener {
     private void abort(Throwable reason) {
         stopped = reason;
         loan.stop(reason);
+        // Hibernate Reactive logs an error if it finds the client's transaction open, or cannot end it.
+        if (holder instanceof SqlConnection wrapper) {
+            Optional.ofNullable(wrapper.transaction()).ifPresent(open -> open.rollback());
+        }
         if (session != null) {
             close();
         }
@@ -93,15 +99,11 @@ final class Lease implements Connection, Connection.Holder, Scope.Listener {
 
     private <R> Future<R> send(CommandBase<R> command) {
         if (command instanceof TxCommand<R> tx) {
-            // A stopped loan has rolled back already.
+            // A stopped loan has rolled back already, and fails the next statement or commit.
             return switch (tx.kind) {
-                case BEGIN -> loan.begin().map(begun -> tx.result);
+                case BEGIN -> unlessStopped(loan.begin(), tx.result);
                 case COMMIT -> loan.commit().map(committed -> tx.result);
-                case ROLLBACK ->
-                    loan.rollBack()
-                            .transform(undone -> undone.failed() && stopped == null
-                                    ? Future.failedFuture(undone.cause())
-                                    : Future.succeededFuture(tx.result));
+                case ROLLBACK -> unlessStopped(loan.rollBack(), tx.result);
             };
         }
         if (command instanceof ExtendedQueryCommand<?> query) {
@@ -126,6 +128,12 @@ final class Lease implements Connection, Connection.Holder, Scope.Listener {
                     return lent.schedule(command);
                 })
                 .recover(failure -> stopped == null ? Future.failedFuture(failure) : Future.succeededFuture());
+    }
+
+    private <R> Future<R> unlessStopped(Future<?> step, R result) {
+        return step.transform(done -> done.failed() && !(done.cause() instanceof Problem)
+                ? Future.failedFuture(done.cause())
+                : Future.succeededFuture(result));
     }
 
     /** What is queued still runs, and can still be stopped. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
+import dev.curfew.queue.Borrower;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -21,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Once it is stopped, nothing more is sent but a rollback.
  */
-final class Loan extends ConnectionQueue.Borrower<Session> {
+final class Loan extends Borrower<Session> {
     private final ConnectionPool pool;
-    private final ConnectionPool.Account account;
+
     private final Context home;
     private final boolean stock;
     private final Promise<Session> granted = Promise.promise();
@@ -47,19 +48,11 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
     private boolean ownTimeoutTouched;
 
     /** Whether it is for a whole connection or transaction, which its borrower may hold while it asks for another. */
-    final boolean open;
+    private final boolean open;
 
-    Loan(
-            ConnectionPool pool,
-            ConnectionPool.Account account,
-            Lane<Session> lane,
-            @Nullable Scope scope,
-            Context home,
-            boolean stock,
-            boolean open) {
-        super(lane, scope == null ? null : scope.owner(), System.nanoTime(), scope == null ? 0 : scope.deadlineNanos());
+    Loan(ConnectionPool pool, @Nullable Scope scope, Context home, boolean stock, boolean open) {
+        super(pool, scope);
         this.pool = pool;
-        this.account = account;
         this.scope = scope;
         this.home = home;
         this.stock = stock;
@@ -69,7 +62,7 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
     /** Waits for a connection. A loan that has got one must be released. */
     Future<Session> acquire() {
         enter(Stage.QUEUE);
-        pool.borrow(this);
+        pool.ask(this);
         return granted.future();
     }
 
@@ -77,20 +70,17 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
         onEviction = action;
     }
 
-    void lend(Session lent) {
-        account.waits().accept(lentNanos - askedNanos);
+    @Override
+    protected void lend(Session lent) {
         session = lent;
         lent.execute(() -> granted.complete(lent));
     }
 
-    void refuse(Throwable reason) {
+    @Override
+    protected void refuse(Throwable reason) {
         if (session != null) {
-            account.evictions().run();
             onEviction.accept(reason);
         } else {
-            if (reason.equals(Budget.OVERLOADED)) {
-                account.refusals().run();
-            }
             granted.fail(reason);
         }
     }
@@ -181,7 +171,7 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
             if (stock) {
                 lent.wire.takeBack();
             }
-            pool.giveBack(this, lent, cutShort || stopped != null);
+            pool.takeBack(this, lent, cutShort || stopped != null);
         }));
     }
 
@@ -226,7 +216,7 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
 
     private Throwable explain(Throwable failure, Session lent, long sentNanos) {
         if (SqlFailures.state(failure).equals("25006")) {
-            pool.pingSoon(lent);
+            pool.connector.pingSoon(lent);
         }
         Scope bound = scope;
         if (bound == null
@@ -289,7 +279,7 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
     private @Nullable String fit(Session lent) {
         Scope bound = scope;
         return lent.timeouts.fit(
-                millisLeft(), bound == null ? Budget.NONE : bound.operation().maxStatementMs(), !stock);
+                millisLeft(), bound == null ? Budget.NONE : bound.operation().maxStatementMs(), !stock, false);
     }
 
     private long millisLeft() {
@@ -346,7 +336,7 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
     }
 
     @Override
-    int preference(Session candidate, long nowNanos) {
+    protected int preference(Session candidate, long nowNanos) {
         Scope bound = scope;
         boolean fits = bound != null
                 && candidate.timeouts.fits(
@@ -355,7 +345,12 @@ final class Loan extends ConnectionQueue.Borrower<Session> {
     }
 
     @Override
-    boolean canYield() {
+    protected boolean waitsFor(Borrower<Session> other) {
+        return open && scope != null && scope.equals(((Loan) other).scope);
+    }
+
+    @Override
+    protected boolean canYield() {
         return session != null && scope != null && stopped == null && !committing;
     }
 }

@@ -14,4 +14,9 @@ import java.util.function.Supplier;
  *     work behind any pooler. Otherwise they are opened on demand, as a stock pool's are
  */
 public record PoolPlan(
-        String name, PoolOptions options, Supplier<Future<List<PgConnectOptions>>> servers, boolean keptOpen) {}
+        String name, PoolOptions options, Supplier<Future<List<PgConnectOptions>>> servers, boolean keptOpen) {
+    /** The client's own copy leaves one setting out. */
+    static PgConnectOptions copy(PgConnectOptions options) {
+        return new PgConnectOptions(options).setUseLayer7Proxy(options.getUseLayer7Proxy());
+    }
+}

@@ -59,10 +59,11 @@ final class StockPool extends PoolImpl {
         Scope scope = Scope.binding();
         Promise<Lease> lease = home.promise();
         if (scope == null) {
-            Lease.acquire(pool.loan(null, home, true, open), lease);
+            Lease.acquire(new Loan(pool, null, home, true, open), lease);
         } else {
             home.nettyEventLoop()
-                    .execute(() -> Lease.acquire(pool.loan(scope.isBinding() ? scope : null, home, true, open), lease));
+                    .execute(() ->
+                            Lease.acquire(new Loan(pool, scope.isBinding() ? scope : null, home, true, open), lease));
         }
         return lease.future();
     }

@@ -12,6 +12,7 @@ public final class Timeouts {
     private final long ownIdleMs;
     private long ownMs;
     private volatile long sessionMs;
+    private long sessionIdleMs;
     private boolean inTransaction;
     private long ownLocalMs;
     private long localMs;
@@ -20,7 +21,7 @@ public final class Timeouts {
     /** Takes what {@code SHOW} says of a new connection's two timeouts. */
     public Timeouts(String statement, String idleInTransaction) {
         ownMs = sessionMs = StatementTimeout.parse(statement);
-        ownIdleMs = StatementTimeout.parse(idleInTransaction);
+        ownIdleMs = sessionIdleMs = StatementTimeout.parse(idleInTransaction);
     }
 
     /** Call it whenever a transaction may have begun or ended. */
@@ -28,7 +29,7 @@ public final class Timeouts {
         if (open && !inTransaction) {
             ownLocalMs = ownMs;
             localMs = sessionMs;
-            localIdleMs = ownIdleMs;
+            localIdleMs = sessionIdleMs;
         }
         inTransaction = open;
     }
@@ -38,24 +39,28 @@ public final class Timeouts {
      * connection had.
      *
      * @param mayRaise whether to overrule a lower timeout of the role's, the database's or the application's
+     * @param forTransaction whether a transaction is about to begin, which should then need no command of its own
      */
-    public @Nullable String fit(long leftMs, long maxMs, boolean mayRaise) {
+    public @Nullable String fit(long leftMs, long maxMs, boolean mayRaise, boolean forTransaction) {
         long own = inTransaction ? ownLocalMs : ownMs;
-        long wanted = choose(statementMs(), leftMs, new StatementTimeout(maxMs).under(mayRaise ? 0 : own), own);
-        if (!inTransaction) {
-            boolean changed = wanted != sessionMs;
-            sessionMs = wanted;
-            return changed ? "SET statement_timeout = " + wanted : null;
+        long idleNow = inTransaction ? localIdleMs : sessionIdleMs;
+        long statement = choose(statementMs(), leftMs, new StatementTimeout(maxMs).under(mayRaise ? 0 : own), own);
+        long idle = !inTransaction && !forTransaction && leftMs != Budget.NONE
+                ? idleNow
+                : choose(idleNow, leftMs, new StatementTimeout(Budget.NONE).under(mayRaise ? 0 : ownIdleMs), ownIdleMs);
+        if (statement == statementMs() && idle == idleNow) {
+            return null;
         }
-        long idle = choose(
-                localIdleMs, leftMs, new StatementTimeout(Budget.NONE).under(mayRaise ? 0 : ownIdleMs), ownIdleMs);
-        boolean changed = wanted != localMs || idle != localIdleMs;
-        localMs = wanted;
-        localIdleMs = idle;
-        return changed
-                ? "SET LOCAL statement_timeout = " + wanted + "; SET LOCAL idle_in_transaction_session_timeout = "
-                        + idle
-                : null;
+        String set = inTransaction ? "SET LOCAL " : "SET ";
+        if (inTransaction) {
+            localMs = statement;
+            localIdleMs = idle;
+        } else {
+            sessionMs = statement;
+            sessionIdleMs = idle;
+        }
+        return set + "statement_timeout = " + statement
+                + (idle == idleNow ? "" : "; " + set + "idle_in_transaction_session_timeout = " + idle);
     }
 
     private static long choose(long inForce, long leftMs, StatementTimeout rule, long own) {

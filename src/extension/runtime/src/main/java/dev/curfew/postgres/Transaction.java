@@ -20,7 +20,7 @@ final class Transaction<T> extends Task<T> {
     private volatile boolean closing;
 
     Transaction(ConnectionPool pool, Function<Statements, Uni<T>> work) {
-        this.loan = pool.loan(scope, context(), false, true);
+        this.loan = new Loan(pool, scope, context(), false, true);
         this.work = work;
     }
 

@@ -1,6 +1,6 @@
-package dev.curfew.postgres;
+package dev.curfew.queue;
 
-import dev.curfew.postgres.QueuePolicy.Verdict;
+import dev.curfew.queue.QueuePolicy.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -16,32 +16,6 @@ final class ConnectionQueue<C> {
     private static final long QUICK_NANOS = 20_000_000;
     private static final long JUST_COME_NANOS = 5_000_000;
 
-    /** Someone who wants a connection, and then holds it. */
-    abstract static class Borrower<C> {
-        /** The preference from which a connection needs no change of timeout. */
-        static final int FITS = 2;
-
-        final long askedNanos;
-        final long dueNanos;
-        final @Nullable Object owner;
-        Lane<C> lane;
-        long lentNanos;
-        private boolean evicted;
-
-        Borrower(Lane<C> lane, @Nullable Object owner, long askedNanos, long dueNanos) {
-            this.lane = lane;
-            this.owner = owner;
-            this.askedNanos = askedNanos;
-            this.dueNanos = dueNanos;
-        }
-
-        /** How well a connection suits, from 0 to 3. */
-        abstract int preference(C connection, long nowNanos);
-
-        /** Whether its work could be stopped now. A commit cannot. */
-        abstract boolean canYield();
-    }
-
     /** A loan. With no connection it is a refusal, or for a holder the order to stop. */
     record Decision<C>(Borrower<C> borrower, @Nullable C connection) {}
 
@@ -55,9 +29,11 @@ final class ConnectionQueue<C> {
     /** How many connections there can be, if more are opened on demand. Otherwise zero. */
     private final int capacity;
 
+    private final boolean keepsOneBack;
     private long turns;
 
-    ConnectionQueue(QueuePolicy policy, int capacity) {
+    ConnectionQueue(QueuePolicy policy, int capacity, boolean keepsOneBack) {
+        this.keepsOneBack = keepsOneBack;
         this.policy = policy;
         this.capacity = capacity;
     }
@@ -211,7 +187,7 @@ final class ConnectionQueue<C> {
 
     /** The last free connection is kept from jobs, and from a lane that has some and is slow or has all the rest. */
     private boolean mayTake(Lane<C> lane) {
-        if (idle.isEmpty() || free() > 1 || holders.isEmpty() || lane.kind == Lane.Kind.PATIENT) {
+        if (idle.isEmpty() || free() > 1 || holders.isEmpty() || !keepsOneBack || lane.kind == Lane.Kind.PATIENT) {
             return !idle.isEmpty();
         }
         int held = lane.held + (lane.kind == Lane.Kind.GREEDY ? lane.main.held : 0);

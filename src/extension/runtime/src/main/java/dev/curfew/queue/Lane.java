@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.queue;
 
 import java.util.ArrayDeque;
 
@@ -17,7 +17,7 @@ final class Lane<C> {
     private static final long DROUGHT_NANOS = 1_000_000_000;
 
     final Kind kind;
-    final ArrayDeque<ConnectionQueue.Borrower<C>> waiters = new ArrayDeque<>();
+    final ArrayDeque<Borrower<C>> waiters = new ArrayDeque<>();
     final Lane<C> greedy;
     final Lane<C> main;
     int held;

@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.queue;
 
 /** Decides, from the waiter who has waited longest, how one operation's queue is served. All times share a unit. */
 @FunctionalInterface

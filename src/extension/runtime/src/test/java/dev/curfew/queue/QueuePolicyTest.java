@@ -1,9 +1,9 @@
-package dev.curfew.postgres;
+package dev.curfew.queue;
 
-import static dev.curfew.postgres.QueueSimulation.percentile;
+import static dev.curfew.queue.QueueSimulation.percentile;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.postgres.QueuePolicy.Verdict;
+import dev.curfew.queue.QueuePolicy.Verdict;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

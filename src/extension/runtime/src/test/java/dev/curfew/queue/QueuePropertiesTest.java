@@ -1,9 +1,10 @@
-package dev.curfew.postgres;
+package dev.curfew.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.postgres.ConnectionQueue.Decision;
-import dev.curfew.postgres.QueueSimulation.Request;
+import dev.curfew.postgres.StatementTimeout;
+import dev.curfew.queue.ConnectionQueue.Decision;
+import dev.curfew.queue.QueueSimulation.Request;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ class QueuePropertiesTest {
     void noConnectionIsLostOrLentTwiceAndNobodyIsForgotten(
             @ForAll long seed, @ForAll @IntRange(min = 1, max = 6) int size) {
         var random = new Random(seed);
-        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0);
+        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0, true);
         List<Lane<Integer>> lanes =
                 List.of(new Lane<>(Lane.Kind.CALLERS), new Lane<>(Lane.Kind.CALLERS), new Lane<>(Lane.Kind.PATIENT));
         List<Request> waiting = new ArrayList<>();
@@ -82,7 +83,7 @@ class QueuePropertiesTest {
 
     @Example
     void aJobNeverTakesTheLastConnectionFromCallers() {
-        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0);
+        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0, true);
         queue.add(1, 0);
         queue.add(2, 0);
         assertThat(queue.arrive(new Request(new Lane<>(Lane.Kind.CALLERS), null, 0, MS), 0))
@@ -97,7 +98,7 @@ class QueuePropertiesTest {
 
     @Example
     void theQueueIsBounded() {
-        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0);
+        var queue = new ConnectionQueue<Integer>(QueuePolicy.DEFAULT, 0, true);
         var lane = new Lane<Integer>(Lane.Kind.CALLERS);
         int refused = 0;
         for (int i = 0; i < ConnectionQueue.MAX_WAITERS_PER_LANE + 7; i++) {

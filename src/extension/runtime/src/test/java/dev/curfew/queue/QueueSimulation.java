@@ -1,6 +1,6 @@
-package dev.curfew.postgres;
+package dev.curfew.queue;
 
-import dev.curfew.postgres.ConnectionQueue.Decision;
+import dev.curfew.queue.ConnectionQueue.Decision;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class QueueSimulation {
     static final long MS = 1_000_000;
 
-    static final class Request extends ConnectionQueue.Borrower<Integer> {
+    static final class Request extends Borrower<Integer> {
         /** How long its statement takes if nothing stops it. */
         double queryMs;
 
@@ -27,12 +27,13 @@ final class QueueSimulation {
         }
 
         @Override
-        int preference(Integer candidate, long nowNanos) {
-            return 0;
-        }
+        protected void lend(Integer lent) {}
 
         @Override
-        boolean canYield() {
+        protected void refuse(Throwable reason) {}
+
+        @Override
+        protected boolean canYield() {
             return true;
         }
     }
@@ -69,7 +70,7 @@ final class QueueSimulation {
             double perSecond,
             LongToDoubleFunction queryMs,
             Outliers outliers) {
-        this.queue = new ConnectionQueue<>(policy, 0);
+        this.queue = new ConnectionQueue<>(policy, 0, true);
         var lane = new Lane<Integer>(Lane.Kind.CALLERS);
         for (int connection = 0; connection < size; connection++) {
             queue.add(connection, 0);

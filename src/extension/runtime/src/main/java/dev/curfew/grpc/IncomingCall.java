@@ -1,0 +1,129 @@
+package dev.curfew.grpc;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.FailureLog;
+import dev.curfew.deadline.Headers;
+import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Stage;
+import dev.curfew.inbound.OperationMeters;
+import dev.curfew.problem.Problem;
+import dev.curfew.telemetry.Tracing;
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import io.vertx.core.Vertx;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** One gRPC call's scope. Any method may write, so a caller can stop it only if its operation has a limit. */
+final class IncomingCall<Q, A> extends Scope {
+    private final ServerCall<Q, A> call;
+    private final OperationMeters meters;
+    private final long offerMs;
+    private final Tracing tracing;
+    private final FailureLog log;
+
+    /** Guarded by this object's lock, as the call itself is not safe for two threads. */
+    private boolean ended;
+
+    IncomingCall(
+            ServerCall<Q, A> call,
+            OperationMeters meters,
+            long offerMs,
+            @Nullable String requestId,
+            Tracing tracing,
+            FailureLog log) {
+        super(
+                Vertx.currentContext(),
+                meters.operation(),
+                Budget.of(
+                        meters.operation().hasLimit() ? offerMs : Budget.NONE,
+                        meters.operation().limitMs()),
+                Headers.requestId(requestId));
+        this.call = call;
+        this.meters = meters;
+        this.offerMs = offerMs;
+        this.tracing = tracing;
+        this.log = log;
+        open(Stage.HANDLER);
+    }
+
+    /** If so, it has been answered. */
+    boolean isSpent() {
+        if (offerMs == 0) {
+            expired(new Budget(0, true).exceeded(Stage.ARRIVAL));
+        }
+        return offerMs == 0;
+    }
+
+    /** The call as the service sees it. Once it has been answered in the service's place, the service is ignored. */
+    ServerCall<Q, A> guarded() {
+        return new SimpleForwardingServerCall<>(call) {
+            @Override
+            public void sendHeaders(Metadata headers) {
+                unlessEnded(() -> call.sendHeaders(headers));
+            }
+
+            @Override
+            public void sendMessage(A message) {
+                unlessEnded(() -> call.sendMessage(message));
+            }
+
+            @Override
+            public void close(Status status, Metadata trailers) {
+                Problem ours =
+                        status.isOk() ? null : explain(requireNonNullElseGet(status.getCause(), status::asException));
+                if (ours != null) {
+                    expired(ours);
+                } else if (end(status.isOk() ? 200 : 500, null, () -> call.close(status, trailers)) && isStoppable()) {
+                    finish();
+                }
+            }
+        };
+    }
+
+    @Override
+    protected void expired(Problem reason) {
+        Status status = (reason.status() == 504 ? Status.DEADLINE_EXCEEDED : Status.UNAVAILABLE)
+                .withDescription(reason.summary());
+        if (end(reason.status(), reason, () -> call.close(status, new Metadata()))) {
+            log.log(Logger.Level.WARN, this, Integer.toString(reason.status()), reason::summary, null);
+        }
+        close(reason);
+    }
+
+    void callerGone() {
+        if (isStoppable() && end(499, null, () -> {})) {
+            close(OVER);
+        }
+    }
+
+    private synchronized void unlessEnded(Runnable action) {
+        if (!ended) {
+            action.run();
+        }
+    }
+
+    private synchronized boolean end(int status, @Nullable Problem problem, Runnable answer) {
+        if (ended) {
+            return false;
+        }
+        ended = true;
+        meters.record(status, false, problem, budget().millis(), System.nanoTime() - startNanos());
+        answer.run();
+        return true;
+    }
+
+    @Override
+    public boolean isStoppable() {
+        return operation().hasLimit();
+    }
+
+    @Override
+    public Tracing.Span span() {
+        return tracing.current();
+    }
+}

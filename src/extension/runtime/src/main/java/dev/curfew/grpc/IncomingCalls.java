@@ -1,0 +1,89 @@
+package dev.curfew.grpc;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.DeadlineSettings;
+import dev.curfew.deadline.FailureLog;
+import dev.curfew.deadline.Operations;
+import dev.curfew.inbound.Endpoints;
+import dev.curfew.inbound.Gate;
+import dev.curfew.inbound.OperationMeters;
+import dev.curfew.telemetry.Tracing;
+import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.quarkus.grpc.GlobalInterceptor;
+import io.quarkus.runtime.StartupEvent;
+import io.smallrye.common.vertx.VertxContext;
+import io.vertx.core.Vertx;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.spi.Prioritized;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Gives each call of the application's gRPC services its scope. Health checks and reflection have none. */
+@Singleton
+@GlobalInterceptor
+public class IncomingCalls implements ServerInterceptor, Prioritized {
+    private final Map<String, Optional<OperationMeters>> byMethod = new ConcurrentHashMap<>();
+    private final Endpoints endpoints;
+    private final Tracing tracing;
+    private final FailureLog log;
+    private final long marginMs;
+
+    IncomingCalls(Endpoints endpoints, Tracing tracing, FailureLog log, DeadlineSettings settings) {
+        this.endpoints = endpoints;
+        this.tracing = tracing;
+        this.log = log;
+        this.marginMs = settings.safetyMargin().toMillis();
+    }
+
+    void start(@Observes StartupEvent start, Gate gate) {
+        gate.leaveGrpcAlone();
+    }
+
+    /** Just inside Quarkus's own, which makes the call's context. */
+    @Override
+    public int getPriority() {
+        return Integer.MAX_VALUE - 10;
+    }
+
+    @Override
+    public <Q, A> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+        Optional<OperationMeters> meters = byMethod.computeIfAbsent(
+                call.getMethodDescriptor().getFullMethodName(),
+                name -> Optional.ofNullable(endpoints.served(Operations.spell(name.replaceFirst(".*\\.", "")))));
+        if (meters.isEmpty() || !VertxContext.isOnDuplicatedContext()) {
+            return next.startCall(call, headers);
+        }
+        // On the main server, neither the timeout nor a reset reaches the call.
+        RoutingContext http = Vertx.currentContext().getLocal(Gate.class);
+        long timeoutMs = GrpcTimeout.millis(
+                http != null ? http.request().getHeader(GrpcTimeout.KEY.name()) : headers.get(GrpcTimeout.KEY));
+        var scope = new IncomingCall<>(
+                call,
+                meters.get(),
+                Budget.offer(timeoutMs, marginMs),
+                headers.get(GrpcTimeout.REQUEST_ID),
+                tracing,
+                log);
+        if (scope.isSpent()) {
+            return new ServerCall.Listener<>() {};
+        }
+        if (http != null) {
+            http.addEndHandler(done -> scope.callerGone());
+        }
+        return new SimpleForwardingServerCallListener<>(next.startCall(scope.guarded(), headers)) {
+            @Override
+            public void onCancel() {
+                scope.callerGone();
+                super.onCancel();
+            }
+        };
+    }
+}

@@ -1,0 +1,2 @@
+/** Internal: deadlines for gRPC services and clients. */
+package dev.curfew.grpc;

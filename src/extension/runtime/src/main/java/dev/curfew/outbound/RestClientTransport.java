@@ -1,0 +1,114 @@
+package dev.curfew.outbound;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Headers;
+import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Task;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import jakarta.ws.rs.client.Entity;
+import jakarta.ws.rs.ext.WriterInterceptor;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jboss.resteasy.reactive.client.api.QuarkusRestClientProperties;
+import org.jboss.resteasy.reactive.client.handlers.ClientSendRequestHandler;
+import org.jboss.resteasy.reactive.client.impl.RestClientRequestContext;
+import org.jboss.resteasy.reactive.common.util.CaseInsensitiveMap;
+
+/**
+ * Sends the call of a REST client that is named as a downstream, over the client's own connections, in place of its
+ * one attempt. Its filters, readers and exception mappers then see the last reply.
+ */
+record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean followsRedirects)
+        implements Transport {
+    /** What streams in either direction can be sent only once. */
+    static boolean canRepeat(RestClientRequestContext rest) {
+        return rest.isRegisterBodyHandler()
+                && !(rest.isMultipart()
+                        || rest.isFileUpload()
+                        || rest.isInputStreamUpload()
+                        || rest.isMultiBufferUpload()
+                        || rest.isFileDownload()
+                        || rest.isInputStreamDownload());
+    }
+
+    static void deliver(Peer peer, RestClientRequestContext rest) throws IOException {
+        var fields = rest.getRequestHeadersAsMap();
+        if (rest.getConfiguration().getProperty(QuarkusRestClientProperties.STATIC_HEADERS)
+                instanceof Map<?, ?> fixed) {
+            fixed.forEach((name, value) -> fields.putSingle(name.toString(), value.toString()));
+        }
+        Entity<?> entity = rest.getEntity();
+        if (entity != null
+                && entity.getMediaType() != null
+                && !entity.getMediaType().getType().equals("ignored")) {
+            fields.putSingle("Content-Type", entity.getMediaType().toString());
+        }
+        Buffer body = entity == null
+                ? null
+                : rest.writeEntity(
+                        entity,
+                        fields,
+                        rest.getConfiguration().getWriterInterceptors().toArray(WriterInterceptor[]::new));
+        MultiMap headers = MultiMap.caseInsensitiveMultiMap();
+        fields.forEach(headers::add);
+        boolean follows = ConfigProvider.getConfig()
+                .getOptionalValue("quarkus.rest-client." + peer.name + ".follow-redirects", Boolean.class)
+                .orElse(false);
+        var transport = new RestClientTransport(rest.getHttpClient(), rest.getUri(), headers, follows);
+        Map<String, String> key =
+                headers.contains(Headers.KEY) ? Map.of(Headers.KEY, headers.get(Headers.KEY)) : Map.of();
+        var call = new Call(
+                HttpMethod.valueOf(rest.getHttpMethod()), "", key, body, reply -> reply.status() < 400, Budget.NONE);
+
+        Scope.current().expectUnwinding();
+        rest.suspend();
+        Task.uni(() -> new Delivery(peer, transport, call))
+                .subscribe()
+                .with(reply -> resume(rest, reply), rest::resume);
+    }
+
+    private static void resume(RestClientRequestContext rest, Reply reply) {
+        var headers = new CaseInsensitiveMap<String>();
+        reply.headers().forEach(headers::add);
+        rest.setResponseStatus(reply.status())
+                .setResponseReasonPhrase(
+                        HttpResponseStatus.valueOf(reply.status()).reasonPhrase())
+                .setResponseHeaders(headers)
+                .setResponseEntityStream(
+                        reply.body().length() == 0
+                                ? null
+                                : new ByteArrayInputStream(reply.body().getBytes()));
+        int sender = IntStream.range(0, rest.getHandlers().length)
+                .filter(at -> rest.getHandlers()[at] instanceof ClientSendRequestHandler)
+                .findFirst()
+                .orElseThrow();
+        rest.setPosition(sender + 1);
+        rest.resume();
+    }
+
+    @Override
+    public Future<HttpClientRequest> connect(Call call, long timeoutMs) {
+        return client.request(new RequestOptions()
+                .setMethod(call.method)
+                .setAbsoluteURI(uri.toASCIIString())
+                .setHeaders(MultiMap.caseInsensitiveMultiMap().addAll(headers))
+                .setFollowRedirects(followsRedirects)
+                .setConnectTimeout(timeoutMs));
+    }
+
+    @Override
+    public boolean isStock() {
+        return true;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.curfew.outbound;
+
+import dev.curfew.deadline.Scope;
+import dev.curfew.telemetry.Tracing;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpClientRequest;
+
+/** How attempts reach a downstream. */
+interface Transport {
+    /** Yields a request once it has a connection, with nothing written yet. It is called on an event loop. */
+    Future<HttpClientRequest> connect(Call call, long timeoutMs);
+
+    /** The span of an attempt, unless the client makes its own. */
+    default Tracing.Span span(Scope scope, Call call) {
+        return Tracing.Span.NONE;
+    }
+
+    /**
+     * Whether it is a stock client's. Its code is given the last reply whatever the status, may read one of any size,
+     * and may leave a call running after a normal answer.
+     */
+    default boolean isStock() {
+        return false;
+    }
+}

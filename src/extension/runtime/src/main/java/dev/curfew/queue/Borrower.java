@@ -1,0 +1,54 @@
+package dev.curfew.queue;
+
+import dev.curfew.deadline.Scope;
+import org.jspecify.annotations.Nullable;
+
+/** Someone who wants a connection, and then holds it. */
+public abstract class Borrower<C> {
+    /** The preference from which a connection needs no change of timeout. */
+    protected static final int FITS = 2;
+
+    final long askedNanos;
+    final @Nullable Object owner;
+    protected final long dueNanos;
+    Lane<C> lane;
+    long lentNanos;
+    boolean evicted;
+
+    /** Takes its place from the operation, the caller and the deadline of the scope, if there is one. */
+    protected Borrower(Lender<C> lender, @Nullable Scope scope) {
+        this(
+                lender.laneOf(scope),
+                scope == null ? null : scope.owner(),
+                System.nanoTime(),
+                scope == null ? 0 : scope.deadlineNanos());
+    }
+
+    Borrower(Lane<C> lane, @Nullable Object owner, long askedNanos, long dueNanos) {
+        this.lane = lane;
+        this.owner = owner;
+        this.askedNanos = askedNanos;
+        this.dueNanos = dueNanos;
+    }
+
+    /** It now holds the connection, and must give it back. */
+    protected abstract void lend(C connection);
+
+    /** It gets no connection. One that holds a connection must stop its work. */
+    protected abstract void refuse(Throwable reason);
+
+    /** How well a connection suits, from 0 to 3. */
+    protected int preference(C connection, long nowNanos) {
+        return 3;
+    }
+
+    /** Whether its work could be stopped now. A commit cannot. */
+    protected boolean canYield() {
+        return false;
+    }
+
+    /** Whether it may keep its connection until the other has had one too. */
+    protected boolean waitsFor(Borrower<C> other) {
+        return false;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.curfew.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Scope;
+import dev.curfew.queue.ConnectionQueue.Decision;
+import dev.curfew.telemetry.Meters;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Lends one datasource's connections. It asks the queue under one short lock, and carries out the decisions outside it. */
+public class Lender<C> {
+    /** How often to call {@link #review}. */
+    public static final long REVIEW_MS = 20;
+
+    private record Measures(LongConsumer waits, Runnable refusals, Runnable evictions) {}
+
+    private final Meters meters;
+    private final String datasource;
+    private final ConnectionQueue<C> queue;
+    private final Lane<C> patient = new Lane<>(Lane.Kind.PATIENT);
+    private final Map<String, Lane<C>> lanes = new ConcurrentHashMap<>();
+    private final Map<Lane<C>, Measures> measures = new ConcurrentHashMap<>();
+
+    /**
+     * @param capacity how many connections there can be, if they are opened on demand, and otherwise zero
+     * @param keepsOneBack whether the last free connection is kept for an operation that has none
+     */
+    public Lender(String datasource, int capacity, boolean keepsOneBack, Meters meters) {
+        this.meters = meters;
+        this.datasource = datasource;
+        this.queue = new ConnectionQueue<>(QueuePolicy.DEFAULT, capacity, keepsOneBack);
+        measure(patient, "none");
+    }
+
+    final Lane<C> laneOf(@Nullable Scope scope) {
+        if (scope == null || scope.budget().millis() == Budget.NONE) {
+            return patient;
+        }
+        Lane<C> known = lanes.get(scope.operation().name());
+        return known != null
+                ? known
+                : lanes.computeIfAbsent(
+                        scope.operation().name(),
+                        name -> measure(new Lane<>(scope.isJob() ? Lane.Kind.JOBS : Lane.Kind.CALLERS), name));
+    }
+
+    private Lane<C> measure(Lane<C> lane, String operation) {
+        measures.put(
+                lane,
+                new Measures(
+                        meters.timer(
+                                "curfew.db.queue.wait",
+                                Meters.Buckets.COARSE,
+                                "operation",
+                                operation,
+                                "datasource",
+                                datasource),
+                        meters.counter(
+                                "curfew.db.refusals",
+                                "operation",
+                                operation,
+                                "reason",
+                                "queue",
+                                "datasource",
+                                datasource),
+                        meters.counter(
+                                "curfew.db.refusals",
+                                "operation",
+                                operation,
+                                "reason",
+                                "outlier",
+                                "datasource",
+                                datasource)));
+        return lane;
+    }
+
+    /** Returns whether it got its connection at once. */
+    public boolean borrow(Borrower<C> borrower) {
+        return decide(() -> {
+            if (queue.idle() <= 1 && queue.holders().stream().anyMatch(holder -> holder.waitsFor(borrower))) {
+                borrower.lane = patient; // It must not wait for a connection that is kept from it.
+            }
+            return queue.arrive(borrower, System.nanoTime());
+        });
+    }
+
+    /** False if it was not waiting. */
+    public final synchronized boolean withdraw(Borrower<C> borrower) {
+        return queue.leave(borrower);
+    }
+
+    /** For a waiter that no longer has a deadline. */
+    public final void makePatient(Borrower<C> borrower) {
+        decide(() -> {
+            if (borrower.lane.equals(patient) || !queue.leave(borrower)) {
+                return List.of();
+            }
+            borrower.lane = patient;
+            return queue.arrive(borrower, System.nanoTime());
+        });
+    }
+
+    /** The connection is null if it has been lost. */
+    public final void giveBack(Borrower<C> holder, @Nullable C connection, boolean cutShort) {
+        decide(() -> queue.giveBack(holder, connection, cutShort, System.nanoTime()));
+    }
+
+    public void add(C connection) {
+        decide(() -> queue.add(connection, System.nanoTime()));
+    }
+
+    public final void review() {
+        decide(() -> queue.review(System.nanoTime()));
+    }
+
+    public final void refuseEveryone(Throwable reason) {
+        List<Decision<C>> refused;
+        synchronized (this) {
+            refused = queue.refuseEveryone();
+        }
+        refused.forEach(decision -> decision.borrower().refuse(reason));
+    }
+
+    public final synchronized boolean removeIfIdle(C connection) {
+        return queue.remove(connection);
+    }
+
+    public final synchronized int waiters() {
+        return queue.waiters();
+    }
+
+    public final synchronized int idle() {
+        return queue.idle();
+    }
+
+    public final synchronized List<Borrower<C>> holders() {
+        return List.copyOf(queue.holders());
+    }
+
+    private boolean decide(Supplier<List<Decision<C>>> event) {
+        List<Decision<C>> decisions;
+        synchronized (this) {
+            decisions = event.get();
+        }
+        boolean lent = false;
+        for (Decision<C> decision : decisions) {
+            Borrower<C> borrower = decision.borrower();
+            Measures counted = requireNonNull(measures.get(borrower.lane.main));
+            C connection = decision.connection();
+            if (connection == null) {
+                (borrower.evicted ? counted.evictions() : counted.refusals()).run();
+                borrower.refuse(Budget.OVERLOADED);
+            } else {
+                lent = true;
+                counted.waits().accept(borrower.lentNanos - borrower.askedNanos);
+                borrower.lend(connection);
+            }
+        }
+        return lent;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.curfew.samples.jdbc;
+
+import static dev.curfew.testing.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curfew.samples.DatabaseClientContract;
+import dev.curfew.testing.Postgres;
+import dev.curfew.testing.TestDatabase;
+import org.junit.jupiter.api.Test;
+
+class JdbcIT extends DatabaseClientContract {
+    @Override
+    protected String client() {
+        return "jdbc";
+    }
+
+    @Test
+    void aScheduledMethodHasALimitOnlyWithAP99OfItsOwn() {
+        TestDatabase database = Postgres.sharedDatabase();
+        try (var other = sample(database)
+                .set("sweep.every", "1s")
+                .set("curfew.deadline.p99", "100ms")
+                .set("curfew.operations.maintenance-sweep.p99", "200ms")
+                .start()) {
+            eventually().until(() -> other.log().split("maintenance-sweep: deadline-exceeded", -1).length > 2);
+            eventually()
+                    .untilAsserted(() -> assertThat(database.column("SELECT DISTINCT name FROM note"))
+                            .containsExactly("report 0"));
+            assertThat(other.log()).doesNotContain(" ERROR ");
+        }
+    }
+
+    @Test
+    void aWaiterInsideAgroalFreesItsThread() {
+        try (var other = sample(db)
+                .set("quarkus.datasource.jdbc.max-size", 1)
+                .set("quarkus.datasource.jdbc.acquisition-timeout", "90s")
+                .set("quarkus.thread-pool.max-threads", 2)
+                .start()) {
+            other.http().request("POST", "/jdbc/later?seconds=45").send().expect(204);
+            eventually().until(() -> db.stalled() == 1);
+            other.http().get("/jdbc/sleep?seconds=0").timeoutMs(500).send().expect(504, "deadline-exceeded");
+            other.http()
+                    .request("POST", "/jdbc/later?seconds=0")
+                    .timeoutMs(10_000)
+                    .send()
+                    .expect(204);
+        }
+        db.terminate(db.backends("wait_event = 'PgSleep'"));
+    }
+}
