@@ -1,19 +1,22 @@
 -- The statement that Curfew sends for charge. Keep it in step with ChargeResource and Effect.
 \set account random(0, 999)
 \set key random(0, 9000000000000000000)
-WITH debit AS (
+WITH stored AS MATERIALIZED (SELECT * FROM idempotency_key(md5(:key)::uuid) WHERE fingerprint IS NOT NULL),
+debit AS (
     UPDATE accounts SET balance_cents = balance_cents - 100
-    WHERE id = 'customer-' || :account AND balance_cents >= 100
-        AND NOT EXISTS (SELECT FROM idempotency_keys WHERE id = md5(:key)::uuid) RETURNING 1
+    WHERE id = 'customer-' || :account AND balance_cents >= 100 AND NOT EXISTS (SELECT FROM stored) RETURNING 1
 ), charge AS (
     INSERT INTO charges (reference, account_id, amount_cents, status)
-    VALUES (md5(:key), 'customer-' || :account, 100, coalesce((SELECT 'captured' FROM debit), 'declined'))
+    SELECT md5(:key), 'customer-' || :account, 100, coalesce((SELECT 'captured' FROM debit), 'declined')
+    WHERE NOT EXISTS (SELECT FROM stored)
     RETURNING reference, account_id AS "accountId", amount_cents AS "amountCents", status
 ), answer (status, body, location) AS (
     SELECT 201, to_json(charge)::text, NULL FROM charge WHERE status = 'captured'
     UNION ALL SELECT 402, 'insufficient-funds', NULL FROM charge WHERE status = 'declined'
+), new AS (
+    INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
+    SELECT md5(:key)::uuid, md5(:key)::uuid, CASE WHEN status IS NOT NULL THEN now() END, status, body, location
+    FROM (SELECT WHERE NOT EXISTS (SELECT FROM stored)) AS always LEFT JOIN answer ON true
+    RETURNING status, body, location, NULL::uuid
 )
-INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
-SELECT md5(:key)::uuid, md5(:key)::uuid, CASE WHEN status IS NOT NULL THEN now() END, status, body, location
-FROM (SELECT) AS always LEFT JOIN answer ON true
-RETURNING status, body, location;
+SELECT * FROM new UNION ALL SELECT * FROM stored;

@@ -15,5 +15,5 @@ FROM generate_series(0, :rows - 1) n;
 INSERT INTO accounts (id, balance_cents)
 SELECT 'customer-' || n, 100000000000000 FROM generate_series(0, 999) n;
 
--- Not the empty tables: known to be empty, they would be scanned from end to end as they fill.
+-- Not the empty tables: known to be empty, the peers would scan them from end to end as they fill.
 VACUUM ANALYZE items, accounts;

@@ -25,13 +25,14 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "problem settings secret telemetry, deadline",
-        "problem settings secret telemetry deadline outbound inbound, postgres",
-        "problem settings secret telemetry deadline postgres idempotency inbound, outbound",
-        "problem settings secret telemetry deadline postgres outbound inbound, idempotency",
-        "problem settings secret telemetry deadline postgres outbound idempotency shop, inbound",
-        "problem settings secret telemetry deadline postgres outbound idempotency inbound shop, policy",
-        "problem settings secret telemetry deadline postgres outbound idempotency inbound policy, shop",
+        "problem settings secret telemetry, deadline queue inbound postgres jdbc outbound grpc methods idempotency",
+        "deadline, queue inbound postgres jdbc outbound grpc methods idempotency",
+        "queue outbound, postgres inbound",
+        "queue postgres jdbc idempotency, inbound outbound",
+        "inbound, postgres jdbc outbound idempotency",
+        "problem settings secret telemetry deadline queue inbound postgres jdbc outbound grpc methods idempotency, policy shop",
+        "policy, shop",
+        "shop, inbound queue policy",
         "shop.orders, shop.payments",
         "shop.payments, shop.orders"
     })
@@ -51,7 +52,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .haveNameNotMatching(
-                        ".*\\.(Scope|Jobs|SlowCallers|Link|Connector|Session|Wire|SqlFailures|StockPool|Lease|SigningKeys)(\\$.*)?")
+                        ".*\\.(Scope|Jobs|SlowCallers|Link|Connector|Session|Wire|SqlFailures|StockPool|Lease|SigningKeys|StalledHeads)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.vertx..impl..")

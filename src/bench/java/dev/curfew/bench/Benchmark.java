@@ -11,8 +11,16 @@ import java.util.List;
 /** Runs the chosen sections on one set of processes, and prints and saves the tables. */
 public final class Benchmark {
     static final Path OUT = Path.of("target/bench");
-    private static final List<Section> SECTIONS =
-            List.of(new StartUp(), new Throughput(), new Overload(), new Memory(), new Sweep());
+    private static final List<Section> SECTIONS = List.of(
+            new StartUp(),
+            new Throughput(),
+            new Overload(),
+            new Saturation(),
+            new Neighbours(),
+            new Pods(),
+            new Clients(),
+            new Memory(),
+            new Sweep());
 
     private Benchmark() {}
 

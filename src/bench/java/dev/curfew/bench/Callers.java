@@ -52,6 +52,13 @@ final class Callers implements AutoCloseable {
         return drive(done -> send(request, 5_000).onComplete(done));
     }
 
+    /** Sends each of the workload's requests once. */
+    void prime(Workload workload) {
+        for (int n = 0; n < workload.span(); n++) {
+            call(workload.requests().apply(n));
+        }
+    }
+
     /** Ends the benchmark if any of the workload's first requests gets a wrong answer. */
     void check(Workload workload) {
         for (int n = 0; n < 20; n++) {

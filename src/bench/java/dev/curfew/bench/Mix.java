@@ -15,11 +15,7 @@ record Mix(List<Workload> reads, List<Workload> replays, List<Workload> writes) 
     static Mix load(Rig rig, int rows) {
         rig.load(rig.curfew(), rows, "shop", "history");
         try (Callers callers = rig.callers(rig.curfew())) {
-            for (Workload replay : new Workloads(rows).replays()) {
-                for (int n = 0; n < replay.span(); n++) {
-                    callers.call(replay.requests().apply(n));
-                }
-            }
+            new Workloads(rows).replays().forEach(callers::prime);
             // Ids sort as text, so the items from number 900 on lie nine tenths of the way through at any size.
             String items = next(callers, "/items?limit=1&q=no.%2090");
             int limit = Math.min(100, rows / 100);

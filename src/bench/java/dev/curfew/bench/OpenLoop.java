@@ -7,11 +7,16 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 
-/** Sends requests when they are due, whatever became of earlier ones, and hangs up on each at its deadline. */
+/** Sends requests when they are due, whatever became of earlier ones, and hangs up on each at its deadline, or after its patience beyond that. */
 final class OpenLoop {
     /** Arrivals at random between two times. All times are in milliseconds, and points count from the start. */
-    record Traffic(Workload workload, double perSecond, double from, double to, int deadline) {}
+    record Traffic(Workload workload, double perSecond, double from, double to, int deadline, int patience) {
+        Traffic(Workload workload, double perSecond, double from, double to, int deadline) {
+            this(workload, perSecond, from, to, deadline, 0);
+        }
+    }
 
     /** A call is timed from when it was due, so a driver that falls behind cannot flatter the service. */
     record Call(Workload workload, double due, double lag, double took, int status, boolean good) {}
@@ -19,6 +24,13 @@ final class OpenLoop {
     private record Arrival(Traffic traffic, double due, int number) {}
 
     private OpenLoop() {}
+
+    /** The percentage of the calls that match that were answered rightly and in time. */
+    static double goodShare(List<Call> calls, Predicate<Call> among) {
+        return 100.0
+                * calls.stream().filter(among.and(Call::good)).count()
+                / calls.stream().filter(among).count();
+    }
 
     static List<Call> run(Callers callers, Traffic... traffic) {
         Queue<Arrival> arrivals = arrivals(traffic);
@@ -45,7 +57,9 @@ final class OpenLoop {
         if (left <= 0) {
             return Future.succeededFuture(new Call(workload, arrival.due(), lag, deadline, 0, false));
         }
-        return callers.send(workload.requests().apply(arrival.number()).timeout(left), left)
+        return callers.send(
+                        workload.requests().apply(arrival.number()).timeout(left),
+                        left + arrival.traffic().patience())
                 .map(answer -> {
                     double took = since(start) - arrival.due();
                     boolean good = answer.isRightFor(workload) && took <= deadline;

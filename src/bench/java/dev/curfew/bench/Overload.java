@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /** Goodput when more is offered than the pool can serve, and quick reads while every search hangs. */
 final class Overload implements Section {
@@ -43,6 +44,7 @@ final class Overload implements Section {
     public void run(Rig rig, List<String> chosen, Report report) {
         double length = Math.max(2 * Surge.RAMP, rig.options.seconds(USUAL_SECONDS) * 1_000);
         List<Surge> surges = new ArrayList<>();
+        rig.restartCurfew(Rig.UNSHARED); // Capacity is known only if each read takes a connection.
         rig.servers.forEach(server -> rig.load(server, Rig.ITEMS, "shop"));
         try (var slow = rig.slowItems(rig.servers)) {
             rig.servers.forEach(server -> warm(rig, server));
@@ -67,6 +69,7 @@ final class Overload implements Section {
                 Unchecked.run(() -> Files.writeString(Path.of("docs/goodput.svg"), chart));
             }
         }
+        rig.restartCurfew(Map.of());
     }
 
     /** Offers the traffic on new connections, and then waits until the work that it left behind has ended. */

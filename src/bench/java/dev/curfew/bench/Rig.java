@@ -19,6 +19,8 @@ final class Rig {
     static final int CALLERS = 1_000;
     static final int POOL = 20;
     static final int ITEMS = 100_000;
+    static final int LAST_CORE = Runtime.getRuntime().availableProcessors() - 1;
+    static final Map<String, String> UNSHARED = Map.of("curfew.db.max-shared-reads", "1");
 
     final Options options;
     final Path binaries = Path.of(System.getenv("PG_BIN"));
@@ -38,6 +40,7 @@ final class Rig {
     final Wrk wrk = new Wrk(tokens);
     final List<Server> servers = new ArrayList<>();
     private Service service;
+    private Map<String, String> settings = Map.of();
 
     Rig(Options options, boolean peers) {
         this.options = options;
@@ -59,6 +62,19 @@ final class Rig {
         Server server = start(old.name(), old.database());
         servers.set(servers.indexOf(old), server);
         return server;
+    }
+
+    /** Starts Curfew anew, with these settings and no earlier ones. */
+    void restartCurfew(Map<String, String> with) {
+        settings = with;
+        curfew().process().close();
+        replace(curfew());
+    }
+
+    /** One more process of Curfew, which the caller must close. */
+    Server another(String name, TestDatabase database, Map<String, String> with) {
+        Service other = curfewOn(database, with).start();
+        return new Server(name, other.port(), other.process(), database);
     }
 
     Callers callers(Server server) {
@@ -122,17 +138,22 @@ final class Rig {
         }
     }
 
-    private Server launchCurfew(TestDatabase database) {
+    Service curfewOn(TestDatabase database, Map<String, String> with) {
         var flags = new ArrayList<>(List.of("-XX:MaxRAM=512m", "-XX:+ExitOnOutOfMemoryError"));
         // The JVM picks this collector in so small a container, but MaxRAM alone does not make it.
         if (options.jvmFlags.stream().noneMatch(flag -> flag.matches("-XX:\\+Use.*GC"))) {
             flags.add("-XX:+UseSerialGC");
         }
         flags.addAll(options.jvmFlags);
-        service = Service.on(database)
+        Service curfew = Service.on(database)
                 .unset("quarkus.datasource.reactive.max-size")
-                .jvm(flags.toArray(String[]::new))
-                .launch();
+                .jvm(flags.toArray(String[]::new));
+        with.forEach(curfew::set);
+        return curfew;
+    }
+
+    private Server launchCurfew(TestDatabase database) {
+        service = curfewOn(database, settings).launch();
         Report.progress("Curfew is process %d on port %d", service.process().pid(), service.port());
         return new Server(Server.CURFEW, service.port(), service.process(), database);
     }

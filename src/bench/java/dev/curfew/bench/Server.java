@@ -9,11 +9,18 @@ import java.nio.file.Path;
 /** A running service with its own database, and what can be seen of its process from outside. */
 record Server(String name, int port, Child process, TestDatabase database) {
     static final String CURFEW = "Curfew";
+    static final String UNSHARED = "Curfew, unshared";
     static final String GO = "Go";
     static final String QUARKUS = "Quarkus";
 
     static String url(TestDatabase db) {
         return db.url().replace("//", "//" + db.user() + ":" + db.password() + "@");
+    }
+
+    /** Lowers the priority of every thread, and keeps them to the last core. It cannot be undone. */
+    void starve(int niceness) {
+        Shell.run("taskset", "-a", "-p", "-c", Rig.LAST_CORE, process.pid());
+        Shell.run("sh", "-c", "renice -n %d -p $(ls /proc/%d/task)".formatted(niceness, process.pid()));
     }
 
     double cpuSeconds() {

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** The time from launch to the first answer from a database that is already migrated, and the memory held then. */
 final class StartUp implements Section {
-    private record Start(String name, double seconds, double residentMib) {}
+    private record Start(String name, double seconds, double cpuSeconds, double residentMib) {}
 
     @Override
     public String name() {
@@ -27,10 +27,14 @@ final class StartUp implements Section {
                 old.process().close();
                 long launched = System.nanoTime();
                 Server server = rig.replace(old);
-                starts.add(new Start(server.name(), (System.nanoTime() - launched) / 1e9, server.residentMib()));
+                starts.add(new Start(
+                        server.name(),
+                        (System.nanoTime() - launched) / 1e9,
+                        server.cpuSeconds(),
+                        server.residentMib()));
             }
         }
-        var table = report.table("Start-up", "Service", "Launch to first answer", "Resident memory");
+        var table = report.table("Start-up", "Service", "Launch to first answer", "CPU", "Resident memory");
         for (Server server : rig.servers) {
             var own = starts.stream()
                     .filter(start -> start.name().equals(server.name()))
@@ -38,6 +42,7 @@ final class StartUp implements Section {
             table.row(
                     server.name(),
                     number(Round.median(own, Start::seconds), 2, " s"),
+                    number(Round.median(own, Start::cpuSeconds), 2, " s"),
                     number(Round.median(own, Start::residentMib), 0, " MiB"));
         }
     }

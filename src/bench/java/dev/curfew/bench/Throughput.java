@@ -11,6 +11,7 @@ import static dev.curfew.bench.Server.QUARKUS;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,12 +22,18 @@ import java.util.function.ToDoubleBiFunction;
 /** Requests a second when all is well, beside the peers and beside pgbench. */
 final class Throughput implements Section {
     private static final Workloads SHOP = new Workloads(Rig.ITEMS);
-    private static final List<Workload> WORKLOADS =
-            List.of(SHOP.getItem(), SHOP.mixedBudgets(), SHOP.spentBudget(), SHOP.charge(), SHOP.createOrder());
+    private static final List<Workload> WORKLOADS = List.of(
+            SHOP.getItem(),
+            SHOP.mixedBudgets(),
+            SHOP.oneConnection(),
+            SHOP.spentBudget(),
+            SHOP.charge(),
+            SHOP.replay(),
+            SHOP.createOrder());
 
-    private record Sample(Round round, double cpuMicros) {}
+    record Sample(Round round, double cpuMicros) {}
 
-    private record Runner(String row, String name, Supplier<Sample> measure, List<Sample> samples) {
+    record Runner(String row, String name, Supplier<Sample> measure, List<Sample> samples) {
         Runner(String row, String name, Supplier<Sample> measure) {
             this(row, name, measure, new ArrayList<>());
         }
@@ -48,16 +55,27 @@ final class Throughput implements Section {
 
     @Override
     public void run(Rig rig, List<String> chosen, Report report) {
-        rig.servers.forEach(server -> rig.load(server, Rig.ITEMS, "shop"));
+        Server unshared = rig.another(Server.UNSHARED, rig.postgres.newDatabase(), Rig.UNSHARED);
+        rig.load(unshared, Rig.ITEMS, "shop");
+        load(rig);
         Map<String, List<Runner>> rows = new LinkedHashMap<>();
         WORKLOADS.stream()
                 .filter(workload -> chosen.contains(workload.name()))
-                .forEach(workload -> rows.put(workload.name(), warmRunners(rig, workload)));
-        // Warm-ups differ in length, so the tables have grown apart.
-        rig.servers.forEach(server -> rig.load(server, Rig.ITEMS, "shop"));
+                .forEach(workload -> rows.put(workload.name(), warmRunners(rig, unshared, workload)));
+        load(rig); // Warm-ups differ in length, so the tables have grown apart.
         Health health = Health.watch(rig);
+        rounds(rig, rows.values());
+        List<Runner> runners = rows.values().stream().flatMap(List::stream).toList();
+        tabulate("Throughput", runners, report);
+        judge(runners, report);
+        health.report(this, report);
+        unshared.process().close();
+    }
+
+    /** Within each row the runners take turns, in an order that changes. */
+    static void rounds(Rig rig, Collection<List<Runner>> rows) {
         for (int round = 0; round < rig.options.rounds(3); round++) {
-            for (List<Runner> row : rows.values()) {
+            for (List<Runner> row : rows) {
                 var order = new ArrayList<>(row);
                 Collections.rotate(order, round);
                 for (Runner runner : order) {
@@ -69,25 +87,41 @@ final class Throughput implements Section {
                 }
             }
         }
-        List<Runner> runners = rows.values().stream().flatMap(List::stream).toList();
-        tabulate(runners, report);
-        judge(runners, report);
-        health.report(this, report);
     }
 
-    private static List<Runner> warmRunners(Rig rig, Workload workload) {
+    private static void load(Rig rig) {
+        for (Server server : rig.servers) {
+            rig.load(server, Rig.ITEMS, "shop");
+            try (Callers callers = rig.callers(server)) {
+                callers.prime(SHOP.replay());
+            }
+        }
+    }
+
+    static Runner warm(Rig rig, String name, Server server, Workload workload) {
+        double seconds = rig.options.seconds(3);
+        int connections = workload.name().equals("one-connection") ? 1 : Wrk.CONNECTIONS;
+        WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst, connections));
+        try (Callers callers = rig.callers(server)) {
+            callers.check(workload);
+        }
+        return new Runner(workload.name(), name, () -> {
+            double before = server.cpuSeconds();
+            Round round = rig.wrk.run(server, workload, seconds, connections);
+            return new Sample(round, (server.cpuSeconds() - before) * 1e6 / (round.rate() * Math.ceil(seconds)));
+        });
+    }
+
+    private static List<Runner> warmRunners(Rig rig, Server unshared, Workload workload) {
         double seconds = rig.options.seconds(3);
         List<Runner> runners = new ArrayList<>();
         for (Server server : workload.name().equals("create-order") ? List.of(rig.curfew()) : rig.servers) {
-            WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
-            try (Callers callers = rig.callers(server)) {
-                callers.check(workload);
+            runners.add(warm(rig, server.name(), server, workload));
+            if (server.name().equals(CURFEW) && workload.name().matches("get-item|mixed-budgets")) {
+                runners.add(warm(rig, unshared.name(), unshared, workload));
+            } else if (server.name().equals(QUARKUS) && workload.name().matches("get-item|one-connection")) {
+                runners.add(warm(rig, "Quarkus, no timeout", server, Workloads.plain(workload)));
             }
-            runners.add(new Runner(workload.name(), server.name(), () -> {
-                double before = server.cpuSeconds();
-                Round round = rig.wrk.run(server, workload, seconds);
-                return new Sample(round, (server.cpuSeconds() - before) * 1e6 / (round.rate() * Math.ceil(seconds)));
-            }));
         }
         Path script = Path.of("src/bench/sql/pgbench-" + workload.name() + ".sql");
         if (rig.options.peers && Files.exists(script)) {
@@ -110,9 +144,9 @@ final class Throughput implements Section {
         return new Sample(new Round(rate, Double.NaN, Double.NaN, 0), Double.NaN);
     }
 
-    private static void tabulate(List<Runner> runners, Report report) {
+    static void tabulate(String title, List<Runner> runners, Report report) {
         var table = report.table(
-                "Throughput",
+                title,
                 "Work",
                 "Service",
                 "Answers a second",
@@ -147,11 +181,13 @@ final class Throughput implements Section {
                 Math.max(rates.applyAsDouble("spent-budget", GO), rates.applyAsDouble("spent-budget", QUARKUS));
         for (Target target : List.of(
                 new Target("charge", 2, GO, rates.applyAsDouble("charge", GO)),
-                new Target("get-item", 2, QUARKUS, rates.applyAsDouble("get-item", QUARKUS)),
-                new Target("get-item", 1, GO, rates.applyAsDouble("get-item", GO)),
-                new Target("mixed-budgets", 0.9, GO, rates.applyAsDouble("mixed-budgets", GO)),
+                new Target("charge", 0.8, "pgbench", rates.applyAsDouble("charge", "pgbench")),
+                new Target("get-item", 2, GO, rates.applyAsDouble("get-item", GO)),
+                new Target("mixed-budgets", 2, GO, rates.applyAsDouble("mixed-budgets", GO)),
+                new Target("one-connection", 0.9, GO, rates.applyAsDouble("one-connection", GO)),
                 new Target("spent-budget", 1, "the faster peer", fasterPeer),
-                new Target("create-order", 0.25, "Curfew's `charge`", rates.applyAsDouble("charge", CURFEW)))) {
+                new Target("replay", 1.5, "Curfew's `charge`", rates.applyAsDouble("charge", CURFEW)),
+                new Target("create-order", 0.28, "Curfew's `charge`", rates.applyAsDouble("charge", CURFEW)))) {
             double ratio = rates.applyAsDouble(target.row(), CURFEW) / target.base();
             String wanted = "at least " + times(target.least()) + " " + target.of();
             report.target("`" + target.row() + "`", wanted, ratio, times(ratio), ratio >= target.least());

@@ -26,6 +26,28 @@ record Workloads(int rows) {
         return read("mixed-budgets", ITEM, n -> item(n).timeout(400 + n % 1401));
     }
 
+    Workload oneConnection() {
+        return read("one-connection", ITEM, this::item);
+    }
+
+    /** The same reads, as the Quarkus peer serves them with no timeout. */
+    static Workload plain(Workload reads) {
+        return new Workload(
+                reads.name(),
+                reads.span(),
+                200,
+                ITEM,
+                n -> get(n, "/plain" + reads.requests().apply(n).path()));
+    }
+
+    Workload page() {
+        return read("page", ITEM, n -> get(n, "/items"));
+    }
+
+    Workload replay() {
+        return new Workload("replay", STORED_KEYS, 201, CAPTURED, true, n -> charge(n, key(n), "customer-1"));
+    }
+
     Workload spentBudget() {
         return refusal("spent-budget", 504, "deadline-exceeded", n -> item(n).timeout(0));
     }
@@ -102,11 +124,11 @@ record Workloads(int rows) {
         return get(n, "/items/item-" + n);
     }
 
-    private static Request order(int n, String key, String item) {
+    static Request order(int n, String key, String item) {
         return post(n, "/orders", key, "{\"itemId\":\"" + item + "\",\"qty\":1}");
     }
 
-    private static Request charge(int n, String key, String account) {
+    static Request charge(int n, String key, String account) {
         String body = "{\"reference\":\"" + key + "\",\"accountId\":\"" + account + "\",\"amountCents\":100}";
         return post(n, "/charges", key, body);
     }

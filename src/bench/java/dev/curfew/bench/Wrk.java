@@ -22,10 +22,14 @@ final class Wrk {
     }
 
     Round run(Server server, Workload workload, double seconds) {
+        return run(server, workload, seconds, CONNECTIONS);
+    }
+
+    Round run(Server server, Workload workload, double seconds, int connections) {
         String output = Shell.run(
                 "wrk",
                 "-t1",
-                "-c" + CONNECTIONS,
+                "-c" + connections,
                 "-d" + (int) Math.ceil(seconds),
                 "--timeout=5",
                 "-s",

@@ -1,6 +1,7 @@
 package dev.curfew.idempotency;
 
 import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.probe.Rig;
@@ -36,6 +37,24 @@ class KeysTest extends RuntimeTest {
         assertThat(answers)
                 .filteredOn(answer -> answer.header("Idempotent-Replayed") == null)
                 .hasSize(1);
+    }
+
+    @Test
+    void anEmptiedAndVacuumedTableIsNotScannedAsItFills() {
+        Rig.DB.execute("TRUNCATE idempotency_keys");
+        Rig.DB.execute("VACUUM ANALYZE idempotency_keys");
+        String counter = "SELECT %s FROM pg_stat_user_tables WHERE relname = 'idempotency_keys'";
+        long probes = Rig.DB.number(counter.formatted("idx_scan"));
+        long scanned = Rig.DB.number(counter.formatted("seq_tup_read"));
+
+        for (int i = 0; i < 300; i++) {
+            CALLER.request("POST", "/probe/guarded?id=fill-" + i).send().expect(201);
+        }
+        Rig.DB.terminate(Rig.DB.backends("true")); // They report their counts as they end.
+
+        eventually().until(() -> Rig.DB.number(counter.formatted("idx_scan")) >= probes + 300);
+        // Scanning for each key would read 45,000 rows. The purge may scan once a second.
+        assertThat(Rig.DB.number(counter.formatted("seq_tup_read")) - scanned).isLessThan(15_000);
     }
 
     @Test

@@ -67,6 +67,30 @@ class DatabaseTest extends RuntimeTest {
     }
 
     @Test
+    void statementsFarBeyondTheTypicalMakeRoomForQuickOnesButNotForNobody() {
+        for (int i = 0; i < 100; i++) {
+            CALLER.get("/probe/nap?seconds=0").send().expect(200);
+        }
+        CALLER.get("/probe/nap?seconds=1").send().expect(200);
+        var stuck = Stream.generate(() -> CALLER.get("/probe/nap?seconds=90").open())
+                .limit(Rig.POOL)
+                .toList();
+        try {
+            eventually().until(() -> Rig.sleeping() >= Rig.POOL - 1);
+
+            eventually()
+                    .until(() -> CALLER.get("/probe/nap?seconds=0")
+                                    .timeoutMs(3000)
+                                    .send()
+                                    .status()
+                            == 200);
+            eventually().until(() -> count("curfew.refusals", "operation", "probe-nap", "reason", "outlier") >= 1);
+        } finally {
+            stuck.forEach(Wire::close);
+        }
+    }
+
+    @Test
     void aVirtualThreadIsUsedWhereTheJdkHasThem() {
         String thread =
                 CALLER.get("/probe/virtual?seconds=0").send().expect(200).body();

@@ -256,6 +256,15 @@ public class ProbeResource {
     }
 
     @POST
+    @Path("guarded")
+    public Uni<Answer> guarded(@RestQuery String id) {
+        var effect = Effect.guarded("""
+                WITH row AS (INSERT INTO probes SELECT $1 WHERE key_is_new),
+                answer (status, body, location) AS (SELECT 201, '{}', NULL)""");
+        return keys.once(Key.of(id, id), effect, Tuple.of(id));
+    }
+
+    @POST
     @Path("no-answer")
     public Uni<Answer> noAnswer(@RestQuery String id) {
         return keys.once(Key.of(id, id), NO_ANSWER, Tuple.of(id));

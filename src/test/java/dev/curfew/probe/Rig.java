@@ -1,5 +1,6 @@
 package dev.curfew.probe;
 
+import dev.curfew.shop.Balancer;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.Postgres;
@@ -24,6 +25,7 @@ public final class Rig {
     public static final TestDatabase DB = Postgres.sharedDatabase();
     public static final TcpProxy NETWORK = new TcpProxy(DB);
     public static final HttpProxy PEER = new HttpProxy(0);
+    public static final Balancer PODS = new Balancer();
     public static final int RAW_PEER_PORT = Scratch.port();
     public static final Http CALLER = Http.at(Scratch.port()).as(Tokens.TRUSTED.of("customer"));
 
@@ -66,11 +68,18 @@ public final class Rig {
                 settings.put("curfew.downstream." + name + ".connect-timeout", "100s");
             }
             settings.putAll(Map.of(
-                    "curfew.downstream.narrow.max-connections", "1",
-                    "curfew.downstream.hedged.hedge-after", "100ms",
-                    "curfew.operations.limited-call.p99", "77ms",
-                    "curfew.operations.brief-statements.max-statement-time", "300ms",
-                    "quarkus.http.cors.origins", "https://app.example"));
+                    "curfew.downstream.narrow.max-connections",
+                    "1",
+                    "curfew.downstream.hedged.hedge-after",
+                    "100ms",
+                    "curfew.downstream.pods.url",
+                    PODS.url(),
+                    "curfew.operations.limited-call.p99",
+                    "77ms",
+                    "curfew.operations.brief-statements.max-statement-time",
+                    "300ms",
+                    "quarkus.http.cors.origins",
+                    "https://app.example"));
             settings.putAll(Map.of(
                     "curfew.downstream.once.max-attempts", "1",
                     "curfew.downstream.fragile.max-attempts", "1",
@@ -85,6 +94,7 @@ public final class Rig {
         @Override
         public void stop() {
             PEER.close();
+            PODS.close();
             NETWORK.close();
         }
     }

@@ -301,20 +301,20 @@ class BadInputIT extends SharedShop {
         ordersDb.execute("""
                 INSERT INTO items (id, name, description, price_cents, stock)
                 SELECT ? || n, ?, repeat('語', 4000), 1, 0 FROM generate_series(1, 100) n""", sale.key, sale.key);
-        // Each answer has 1.2 MB, so together they are several times the heap.
+        // Each answer has 200 KB, so together they are several times the heap.
         String request = "GET /items?limit=100&q=%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n"
                 .formatted(sale.key, admin.token());
         Callable<Double> searches = () -> orders.metric("curfew_requests_seconds_count", "operation=\"search-items\"");
         double before = Unchecked.get(searches);
 
         try (Wire deaf = new Wire(orders.port())) {
-            var unused = CompletableFuture.runAsync(() -> deaf.write(request.repeat(400)));
+            var unused = CompletableFuture.runAsync(() -> deaf.write(request.repeat(2000)));
             var last = new AtomicLong(-1);
             eventually()
                     .pollInterval(Duration.ofSeconds(1))
                     .until(searches, now -> now > before && last.getAndSet(now.longValue()) == now.longValue());
 
-            assertThat(last.get() - before).isLessThan(100);
+            assertThat(last.get() - before).isLessThan(500);
             sale.order().send().expect(201);
         } finally {
             ordersDb.execute("DELETE FROM items WHERE name = ?", sale.key);

@@ -1,5 +1,6 @@
 package dev.curfew.policy.input;
 
+import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.Task;
 import dev.curfew.inbound.SlowCallers;
@@ -11,11 +12,21 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** Reads request bodies within the size limit, which Quarkus does not always apply to a chunked one. */
 @Singleton
 final class Bodies {
+    /** Bodies up to this size are always read, so that large ones cannot keep them out. */
+    private static final int SMALL_BYTES = 4096;
+
+    private static final long MOST_HELD_BYTES = Runtime.getRuntime().maxMemory() / 8;
+    private static final Problem NO_MEMORY = Budget.overloaded("memory");
+
+    /** Of the bodies that are still arriving. */
+    private final AtomicLong heldBytes = new AtomicLong();
+
     private final long maxBytes;
     private final Problem tooLarge;
 
@@ -42,34 +53,51 @@ final class Bodies {
     }
 
     Uni<Buffer> read(HttpServerRequest request) {
-        return Task.uni(() -> new Task<Buffer>() {
-            @Override
-            protected void start() {
-                enter(Stage.BODY);
-                Buffer body = Buffer.buffer();
-                if (request.isEnded()) {
-                    succeed(body);
-                    return;
-                }
-                request.handler(chunk -> {
-                    if (body.length() + chunk.length() > maxBytes) {
-                        abort();
-                        fail(tooLarge);
-                    } else {
-                        body.appendBuffer(chunk);
-                    }
-                });
-                request.endHandler(done -> succeed(body));
-                if ("100-continue".equalsIgnoreCase(request.getHeader(HttpHeaders.EXPECT))) {
-                    request.response().writeContinue();
-                }
-                request.resume();
-            }
+        return Task.uni(() -> new Reading(request));
+    }
 
-            @Override
-            protected void abort() {
-                request.handler(discarded -> {});
+    private final class Reading extends Task<Buffer> {
+        private final HttpServerRequest request;
+        private Buffer body = Buffer.buffer();
+
+        Reading(HttpServerRequest request) {
+            this.request = request;
+        }
+
+        @Override
+        protected void start() {
+            enter(Stage.BODY);
+            if (request.isEnded()) {
+                succeed(body);
+                return;
             }
-        });
+            request.handler(this::append).endHandler(done -> succeed(letGo()));
+            if ("100-continue".equalsIgnoreCase(request.getHeader(HttpHeaders.EXPECT))) {
+                request.response().writeContinue();
+            }
+            request.resume();
+        }
+
+        private void append(Buffer chunk) {
+            long held = heldBytes.addAndGet(chunk.length());
+            int length = body.appendBuffer(chunk).length();
+            if (length > maxBytes || (length > SMALL_BYTES && held > Math.max(MOST_HELD_BYTES, maxBytes))) {
+                abort();
+                fail(length > maxBytes ? tooLarge : NO_MEMORY);
+            }
+        }
+
+        @Override
+        protected void abort() {
+            request.handler(discarded -> {});
+            letGo();
+        }
+
+        private Buffer letGo() {
+            Buffer whole = body;
+            body = Buffer.buffer(0);
+            heldBytes.addAndGet(-whole.length());
+            return whole;
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.curfew.shop.orders;
 
 import dev.curfew.postgres.Database;
+import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
@@ -37,6 +38,7 @@ public class ItemResource {
             RETURNING %1$s, xmax = 0 AS created""".formatted(COLUMNS);
 
     private final Database db;
+    private final Lookup<Item> items;
 
     record Item(String id, String name, String description, long priceCents, long stock) {
         static Item from(Row row) {
@@ -55,13 +57,14 @@ public class ItemResource {
 
     ItemResource(Database db) {
         this.db = db;
+        this.items = db.lookup(FIND, Item::from);
     }
 
     @GET
     @Path("{id}")
     @Operation(operationId = "get-item", summary = "One item")
     public Uni<Item> get(String id) {
-        return db.one(FIND, Tuple.of(id), Item::from);
+        return items.one(id);
     }
 
     @GET
@@ -75,8 +78,11 @@ public class ItemResource {
         if (q != null) {
             arguments.addString("%" + q.replaceAll("[\\\\%_]", "\\\\$0") + "%");
         }
-        return db.list(q == null ? BROWSE : SEARCH, arguments, Item::from)
-                .map(found -> new Items(page.shown(found), page.next(found, Item::id)));
+        return db.list(q == null ? BROWSE : SEARCH, arguments, Item::from).map(found -> {
+            Page fitting = page.within(
+                    found, item -> item.name().length() + item.description().length());
+            return new Items(fitting.shown(found), fitting.next(found, Item::id));
+        });
     }
 
     @PUT

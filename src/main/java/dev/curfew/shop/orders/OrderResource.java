@@ -8,6 +8,7 @@ import dev.curfew.deadline.Scope;
 import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Key;
 import dev.curfew.postgres.Database;
+import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
@@ -47,6 +48,7 @@ public class OrderResource {
     private static final String TOP = "9".repeat(17) + " " + new UUID(0, 0);
 
     private final Database db;
+    private final Lookup<Order> orders;
     private final Checkout checkout;
     private final Payments payments;
 
@@ -63,6 +65,7 @@ public class OrderResource {
 
     OrderResource(Database db, Checkout checkout, Payments payments) {
         this.db = db;
+        this.orders = db.lookup(FIND, Order::from);
         this.checkout = checkout;
         this.payments = payments;
     }
@@ -88,7 +91,7 @@ public class OrderResource {
         if (!ID.matcher(id).matches()) {
             throw Problem.notFound("There is no such order.");
         }
-        return db.one(FIND, Tuple.of(Scope.current().caller(), UUID.fromString(id)), Order::from)
+        return orders.one(Scope.current().caller(), UUID.fromString(id))
                 .chain(order -> expand == null ? Uni.createFrom().item(order) : withPayment(order));
     }
 

@@ -8,6 +8,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,15 @@ record Page(String list, int limit, String after) {
     /** One row beyond the limit tells whether another page follows. */
     int rowsToFetch() {
         return limit + 1;
+    }
+
+    /** The same page, ending at the row that brings it to 64K characters, so that many at once still fit the heap. */
+    <T> Page within(List<T> fetched, ToIntFunction<T> characters) {
+        int rows = 0;
+        for (int sum = 0; rows < Math.min(limit, fetched.size()) && sum < 64 << 10; rows++) {
+            sum += characters.applyAsInt(fetched.get(rows));
+        }
+        return new Page(list, rows, after);
     }
 
     <T> List<T> shown(List<T> fetched) {

@@ -6,6 +6,7 @@ import dev.curfew.idempotency.Effect;
 import dev.curfew.idempotency.Key;
 import dev.curfew.idempotency.Keys;
 import dev.curfew.postgres.Database;
+import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
@@ -41,7 +42,7 @@ public class AccountResource {
             )""".formatted(
                     MAX_CENTS, Answer.columns(new Problem(422, "balance-limit", "A balance is at most 10^15 cents."))));
 
-    private final Database db;
+    private final Lookup<Account> accounts;
     private final Keys keys;
 
     record Account(String id, long balanceCents) {}
@@ -49,15 +50,14 @@ public class AccountResource {
     record Deposit(@NotNull @Min(1) @Max(MAX_CENTS) Long amountCents) {}
 
     AccountResource(Database db, Keys keys) {
-        this.db = db;
+        this.accounts = db.lookup(FIND, row -> new Account(row.getString(0), row.getLong(1)));
         this.keys = keys;
     }
 
     @GET
     @Operation(operationId = "get-account", summary = "The balance, for its owner or an admin")
     public Uni<Account> get(String id, @Context SecurityContext security) {
-        Tuple arguments = Tuple.of(id, Scope.current().caller(), security.isUserInRole("admin"));
-        return db.one(FIND, arguments, row -> new Account(row.getString(0), row.getLong(1)));
+        return accounts.one(id, Scope.current().caller(), security.isUserInRole("admin"));
     }
 
     @POST

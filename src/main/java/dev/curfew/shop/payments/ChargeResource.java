@@ -5,6 +5,7 @@ import dev.curfew.idempotency.Effect;
 import dev.curfew.idempotency.Key;
 import dev.curfew.idempotency.Keys;
 import dev.curfew.postgres.Database;
+import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.pgclient.PgException;
@@ -72,6 +73,7 @@ public class ChargeResource {
             RETURNING\s""" + COLUMNS;
 
     private final Database db;
+    private final Lookup<Charge> charges;
     private final Keys keys;
 
     record NewCharge(
@@ -91,6 +93,7 @@ public class ChargeResource {
 
     ChargeResource(Database db, Keys keys) {
         this.db = db;
+        this.charges = db.lookup(FIND, Charge::from);
         this.keys = keys;
     }
 
@@ -112,7 +115,7 @@ public class ChargeResource {
     @Path("{reference}")
     @Operation(operationId = "get-charge", summary = "A charge: captured, declined or voided")
     public Uni<Charge> get(String reference) {
-        return db.one(FIND, Tuple.of(reference), Charge::from);
+        return charges.one(reference);
     }
 
     @PUT

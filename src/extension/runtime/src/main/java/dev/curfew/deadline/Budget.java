@@ -10,9 +10,12 @@ public record Budget(long millis, boolean setByCaller) {
     /** The code of a 504. */
     public static final String EXCEEDED = "deadline-exceeded";
 
-    /** For work that cannot be done within its budget, as the service is too busy. */
-    public static final Problem OVERLOADED =
-            Problem.unavailable("overloaded", "The service is too busy to finish in time.");
+    /** The 503 for work that cannot be done within its budget. The reason, which metrics have too, says what is short. */
+    public static Problem overloaded(String reason) {
+        return Problem.unavailable("overloaded", "The service is too busy to finish in time.")
+                .with("reason", reason)
+                .because(reason);
+    }
 
     /** What is left of a caller's timeout once the margin is kept back for the answer's way home. */
     public static long offer(long timeoutMs, long marginMs) {

@@ -1,6 +1,8 @@
 package dev.curfew.deadline;
 
 import dev.curfew.settings.Bounds;
+import io.quarkus.runtime.configuration.MemorySize;
+import io.quarkus.runtime.configuration.MemorySizeConverter;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
@@ -32,6 +34,14 @@ public interface DeadlineSettings {
 
     @WithName("db.max-statement-time")
     Optional<@WithConverter(Bounds.Time.class) Duration> maxStatementTime();
+
+    @WithName("db.max-shared-reads")
+    @WithDefault("128")
+    @WithConverter(Bounds.Count.class)
+    int maxSharedReads();
+
+    @WithName("http.max-unread-answers")
+    Optional<@WithConverter(MemorySizeConverter.class) MemorySize> maxUnreadAnswers();
 
     Map<String, PerOperation> operations();
 

@@ -39,7 +39,7 @@ public abstract class Scope {
     }
 
     private final ContextInternal context;
-    private final long startNanos = System.nanoTime();
+    private final long startNanos;
     private final String requestId;
     private final List<Listener> listeners = new ArrayList<>(2);
     private Map<String, Object> notes = Map.of();
@@ -52,6 +52,11 @@ public abstract class Scope {
     private volatile boolean unwindsByItself;
 
     protected Scope(Context context, Operation operation, Budget budget, String requestId) {
+        this(context, operation, budget, requestId, System.nanoTime());
+    }
+
+    protected Scope(Context context, Operation operation, Budget budget, String requestId, long startNanos) {
+        this.startNanos = startNanos;
         this.context = (ContextInternal) context;
         this.operation = operation;
         this.budget = budget;
@@ -223,6 +228,11 @@ public abstract class Scope {
     /** Runs on this scope's event loop and context: at once if this thread is that loop. */
     public final void execute(Runnable action) {
         context.emit(action, Runnable::run);
+    }
+
+    /** Runs on this scope's event loop, once that has handled all that it has read. */
+    public final void later(Runnable action) {
+        context.nettyEventLoop().execute(action);
     }
 
     public final ScheduledFuture<?> after(long nanos, Runnable action) {

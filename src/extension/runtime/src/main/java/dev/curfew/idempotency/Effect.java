@@ -2,8 +2,10 @@ package dev.curfew.idempotency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.curfew.postgres.SqlText;
 import io.vertx.pgclient.PgException;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,11 +18,6 @@ import java.util.regex.Pattern;
  * such as 429, undoes the writes. The condition {@code key_is_new} is false on a repeat.
  */
 public final class Effect {
-    /** Quoted text, quoted names and comments come first, so that nothing inside them counts. */
-    private static final Pattern TOKEN = Pattern.compile(
-            "(?s)(?<!\\w)[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|/\\*.*?\\*/|(\\$(?:[A-Za-z_]\\w*)?\\$).*?\\1"
-                    + "|\\bkey_is_new\\b|[A-Za-z_][\\w$]*+|\\$(\\d+)");
-
     private static final Pattern UNSTORED = Pattern.compile("unstored-(\\d+)-([0-9a-f]*)");
 
     /** Only an error undoes a statement's writes, and this one carries the answer. A null body is refused by the table. */
@@ -52,26 +49,16 @@ public final class Effect {
     }
 
     private Effect(String with, boolean guarded) {
-        int own = parameters(with);
-        String stored = "FROM idempotency_keys WHERE id = $" + (own + 1);
-        String isNew = "NOT EXISTS (SELECT " + stored + ")";
-        String writes = TOKEN.matcher(with)
-                .replaceAll(
-                        token -> Matcher.quoteReplacement(token.group().equals("key_is_new") ? isNew : token.group()));
+        int own = SqlText.parameters(with);
+        String stored = "curfew_stored AS MATERIALIZED (SELECT * FROM idempotency_key($" + (own + 1)
+                + ") WHERE fingerprint IS NOT NULL)";
+        String isNew = "NOT EXISTS (SELECT FROM curfew_stored)";
+        String writes = SqlText.addFirst(SqlText.replace(with, Map.of("key_is_new", isNew)), stored);
         String store = STORE.formatted(own + 1, own + 2, Answer.NEVER_STORED, guarded ? "WHERE " + isNew : "");
         sql = guarded
-                ? writes + "\n, stored_now AS (" + store
-                        + ")\nSELECT * FROM stored_now UNION ALL SELECT status, body, location, fingerprint " + stored
+                ? writes + "\n, curfew_new AS (" + store
+                        + ")\nSELECT * FROM curfew_new UNION ALL SELECT * FROM curfew_stored"
                 : writes + "\n" + store;
-    }
-
-    static int parameters(String sql) {
-        return TOKEN.matcher(sql)
-                .results()
-                .filter(token -> token.group(2) != null)
-                .mapToInt(token -> Integer.parseInt(token.group(2)))
-                .max()
-                .orElse(0);
     }
 
     /** The answer that a statement has failed in order not to store. */

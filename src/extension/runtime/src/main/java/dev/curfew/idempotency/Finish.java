@@ -1,5 +1,7 @@
 package dev.curfew.idempotency;
 
+import dev.curfew.postgres.SqlText;
+
 /**
  * The write that completes an unfinished {@link Effect}, in one statement with the storing of its answer.
  *
@@ -10,9 +12,13 @@ public final class Finish {
     final String sql;
 
     public Finish(String with) {
-        int own = Effect.parameters(with);
+        int own = SqlText.parameters(with);
+        // Unlike an UPDATE, this finds its row by the index whatever the planner believes of the table.
         sql = with + "\n" + """
-                UPDATE idempotency_keys SET completed_at = now(), status = $%s, body = $%s, location = $%s
-                WHERE id = $%s AND status IS NULL AND EXISTS (SELECT FROM finished)""".formatted(own + 1, own + 2, own + 3, own + 4);
+                INSERT INTO idempotency_keys AS stored (completed_at, status, body, location, id, fingerprint)
+                SELECT now(), $%s::integer, $%s::text, $%s::text, $%4$s::uuid, fingerprint FROM idempotency_key($%4$s)
+                WHERE fingerprint IS NOT NULL AND EXISTS (SELECT FROM finished)
+                ON CONFLICT (id) DO UPDATE SET completed_at = now(), status = excluded.status, body = excluded.body, location = excluded.location
+                WHERE stored.status IS NULL""".formatted(own + 1, own + 2, own + 3, own + 4);
     }
 }

@@ -3,7 +3,6 @@ package dev.curfew.idempotency;
 import dev.curfew.deadline.Jobs;
 import dev.curfew.postgres.Database;
 import io.quarkus.runtime.StartupEvent;
-import io.vertx.core.Future;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.Tuple;
 import jakarta.annotation.Priority;
@@ -11,18 +10,30 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
-/** Makes the table of keys unless a migration has, and deletes finished keys after their retention time. */
+/** Makes the table of keys and its function unless a migration has, and deletes finished keys after their retention time. */
 @Singleton
 final class KeyTable {
     private static final int BATCH = 1000;
 
-    /** Not a migration, since the application's own tool would then have to order it among its own. */
+    /**
+     * Not a migration, since the application's own tool would then have to order it among its own. Keys are read through
+     * the function, since a plan that was made while the table was empty and vacuumed would go on scanning it as it fills.
+     */
     private static final String CREATE = """
             DO $$ BEGIN
                 PERFORM pg_advisory_xact_lock(hashtext('idempotency_keys'));
-                CREATE TABLE IF NOT EXISTS idempotency_keys (
-                    id uuid PRIMARY KEY, fingerprint uuid NOT NULL, completed_at timestamptz, status integer, body text NOT NULL, location text);
-                CREATE INDEX IF NOT EXISTS idempotency_keys_completed ON idempotency_keys (completed_at) WHERE completed_at IS NOT NULL;
+                IF to_regclass('idempotency_keys') IS NULL THEN
+                    CREATE TABLE idempotency_keys (
+                        id uuid PRIMARY KEY, fingerprint uuid NOT NULL, completed_at timestamptz, status integer, body text NOT NULL, location text);
+                    CREATE INDEX idempotency_keys_completed ON idempotency_keys (completed_at) WHERE completed_at IS NOT NULL;
+                END IF;
+                IF to_regproc('idempotency_key') IS NULL THEN
+                    CREATE FUNCTION idempotency_key(key_id uuid, OUT status integer, OUT body text, OUT location text, OUT fingerprint uuid)
+                        LANGUAGE plpgsql STABLE SET enable_seqscan = off AS 'BEGIN
+                        SELECT k.status, k.body, k.location, k.fingerprint INTO status, body, location, fingerprint
+                        FROM idempotency_keys k WHERE k.id = key_id;
+                    END';
+                END IF;
             END $$""";
 
     /** Replicas skip each other's batches. */
@@ -38,14 +49,7 @@ final class KeyTable {
             Database db,
             Pool pool,
             IdempotencySettings settings) {
-        pool.query("SELECT WHERE to_regclass('idempotency_keys') IS NULL")
-                .execute()
-                .compose(missing -> missing.size() == 0
-                        ? Future.succeededFuture()
-                        : pool.query(CREATE).execute())
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join();
+        pool.query(CREATE).execute().toCompletionStage().toCompletableFuture().join();
         long retentionMs = settings.retention().toMillis();
         jobs.inBatches(
                 Duration.ofSeconds(1),

@@ -1,6 +1,7 @@
 package dev.curfew.idempotency;
 
 import dev.curfew.postgres.Database;
+import dev.curfew.postgres.Lookup;
 import dev.curfew.postgres.Statements;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
@@ -26,14 +27,16 @@ public final class Keys {
             new Problem(422, "idempotency-key-reused", "This Idempotency-Key was used for another request.");
     private static final Problem JUST_EXPIRED =
             Problem.unavailable("database-conflict", "The key expired while the request ran. Send it again.");
-    private static final String READ = "SELECT status, body, location, fingerprint FROM idempotency_keys WHERE id = $1";
+    private static final String READ = "SELECT * FROM idempotency_key($1) WHERE fingerprint IS NOT NULL";
     private static final Effect STORE =
             new Effect("WITH answer (status, body, location) AS (VALUES ($1::integer, $2::text, $3::text))");
 
     private final Database db;
+    private final Lookup<Row> stored;
 
     Keys(Database db) {
         this.db = db;
+        this.stored = db.lookup(READ, row -> row);
     }
 
     /** Runs a one-statement write. If it breaks a constraint of its own, that {@code PgException} comes through. */
@@ -70,11 +73,11 @@ public final class Keys {
 
     /** What is stored under the key, without running anything. If that is for another request, the caller gets a 422. */
     public Uni<Optional<Answer>> find(Key key) {
-        return db.optional(READ, Tuple.of(key.id()), row -> read(key, row));
+        return stored.optional(key.id()).map(found -> found.map(row -> read(key, row)));
     }
 
     Uni<Optional<Answer>> find(UUID keyId) {
-        return db.optional(READ, Tuple.of(keyId), row -> Answer.from(row, true));
+        return stored.optional(keyId).map(found -> found.map(row -> Answer.from(row, true)));
     }
 
     private static Uni<Answer> store(Statements on, Key key, Answer answer) {

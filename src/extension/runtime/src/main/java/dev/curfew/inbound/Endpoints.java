@@ -37,10 +37,10 @@ public final class Endpoints {
 
     /** Called once, before the server starts. */
     void declare(List<Declaration> methods) {
-        all = methods.stream().map(this::of).toList();
+        all = methods.stream().map(this::of).filter(Endpoint::on).toList();
         exempt = all.stream().filter(endpoint -> endpoint.declared().noDeadline).toList();
         long largest = all.stream()
-                .filter(endpoint -> endpoint.on() && !endpoint.declared().noDeadline)
+                .filter(endpoint -> !endpoint.declared().noDeadline)
                 .mapToLong(endpoint -> endpoint.operation().limitMs())
                 .max()
                 .orElse(Budget.NONE);
@@ -54,11 +54,8 @@ public final class Endpoints {
         Operation operation = method.noDeadline
                 ? operations.namedWithoutDefault(method.operation)
                 : operations.named(method.operation);
-        return new Endpoint(
-                method,
-                on ? serve(operation) : new OperationMeters(operation, new Meters()),
-                Pattern.compile(method.pathPattern),
-                on);
+        OperationMeters measured = on ? serve(operation) : new OperationMeters(operation, new Meters());
+        return new Endpoint(method, measured, Pattern.compile(method.pathPattern), on);
     }
 
     /** Gives the operation its meters and its entry in {@code /q/timeouts}. */
@@ -84,27 +81,40 @@ public final class Endpoints {
         return requireNonNull(unrouted);
     }
 
-    /** Before routing: whether the request is for an endpoint, and has a deadline whichever that turns out to be. */
-    boolean isSureOfDeadline(RoutingContext request, long offerMs) {
+    /** Before routing: an endpoint that the request may be for, if it has a deadline whichever that turns out to be. */
+    @Nullable
+    Endpoint sureOfDeadline(RoutingContext request, long offerMs) {
         String method = request.request().method().name();
         String path = request.normalizedPath();
-        boolean found = false;
+        Endpoint found = null;
         for (Endpoint endpoint : all) {
             if (endpoint.mayServe(method, path)) {
                 if (!endpoint.hasDeadline(offerMs)) {
-                    return false;
+                    return null;
                 }
-                found = true;
+                found = found == null
+                                || endpoint.operation().limitMs()
+                                        > found.operation().limitMs()
+                        ? endpoint
+                        : found;
             }
         }
         return found;
     }
 
+    boolean mayHaveBacklog(long now) {
+        for (Endpoint endpoint : all) {
+            if (endpoint.meters().hasBacklog(now)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The HTTP methods of the endpoints at a path. */
     public List<String> methodsAt(String path) {
         return all.stream()
-                .filter(endpoint ->
-                        endpoint.on() && endpoint.path().matcher(path).matches())
+                .filter(endpoint -> endpoint.path().matcher(path).matches())
                 .map(endpoint -> endpoint.declared().httpMethod)
                 .flatMap(method ->
                         method.equals("GET") ? Stream.of(method, "HEAD", "OPTIONS") : Stream.of(method, "OPTIONS"))

@@ -56,12 +56,13 @@ final class Exchange extends Scope {
     private @Nullable Problem problem;
     private @Nullable Throwable bug;
 
-    Exchange(Gate gate, RoutingContext routing, long offerMs) {
+    Exchange(Gate gate, RoutingContext routing, long offerMs, long startNanos) {
         super(
                 Vertx.currentContext(),
                 gate.endpoints.unrouted().operation(),
                 Budget.of(offerMs, gate.endpoints.unrouted().operation().limitMs()),
-                Headers.requestId(routing.request().getHeader(REQUEST_ID)));
+                Headers.requestId(routing.request().getHeader(REQUEST_ID)),
+                startNanos);
         this.gate = gate;
         this.routing = routing;
         this.offerMs = offerMs;
@@ -106,10 +107,10 @@ final class Exchange extends Scope {
         span.with("curfew.operation", known.name());
         if (budget().millis() != Budget.NONE) {
             span.with(Tracing.BUDGET, budget().millis());
-            gate.running.add(this);
+            matched.meters().running.add(this);
         }
         if (ended) {
-            gate.running.remove(this);
+            matched.meters().running.remove(this);
             if (matched.isStoppable()) {
                 close(OVER);
             }
@@ -151,6 +152,12 @@ final class Exchange extends Scope {
         if (before != Progress.REFUSED) {
             execute(() -> send(reason, cause, before));
         }
+    }
+
+    /** Before routing, for a request whose endpoint can be told from its path. */
+    void refuseAs(Endpoint likely, Problem reason) {
+        endpoint = likely;
+        refuse(reason, null);
     }
 
     private void send(Problem reason, @Nullable Throwable cause, Progress before) {
@@ -203,18 +210,18 @@ final class Exchange extends Scope {
             return;
         }
         ended = true;
-        gate.running.remove(this);
         HttpServerResponse response = routing.response();
         Problem sent = problem;
         int status = sent != null ? sent.status() : response.ended() ? response.getStatusCode() : 499;
         Endpoint matched = endpoint;
-        (matched == null ? gate.endpoints.unrouted() : matched.meters())
-                .record(
-                        status,
-                        response.headers().contains(REPLAYED),
-                        sent,
-                        budget().millis(),
-                        System.nanoTime() - startNanos());
+        OperationMeters meters = matched == null ? gate.endpoints.unrouted() : matched.meters();
+        meters.running.remove(this);
+        meters.record(
+                status,
+                response.headers().contains(REPLAYED),
+                sent,
+                budget().millis(),
+                System.nanoTime() - startNanos());
         if (status >= 499 && (sent != null || isStoppable())) {
             Level level = bug != null ? Level.ERROR : status == 499 ? Level.INFO : Level.WARN;
             gate.log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
@@ -222,7 +229,7 @@ final class Exchange extends Scope {
         boolean timed = matched != null && budget().millis() != Budget.NONE;
         if (status != 499 && (sent != null || timed) && SlowCallers.mayRemain(routing.request())) {
             long leftNanos = budget().millis() == Budget.NONE ? 0 : deadlineNanos() - System.nanoTime();
-            SlowCallers.clear(routing.request(), check -> after(Math.max(leftNanos, LINGER_NANOS), check));
+            SlowCallers.clear(routing.request(), gate.unread, check -> after(Math.max(leftNanos, LINGER_NANOS), check));
         }
         if (matched == null ? sent == null && (status != 499 || !isStoppable()) : !matched.isStoppable()) {
             disarm();
@@ -245,7 +252,7 @@ final class Exchange extends Scope {
         }
         Boolean sure = sureOfDeadline;
         if (sure == null) {
-            sure = gate.endpoints.isSureOfDeadline(routing, offerMs);
+            sure = gate.endpoints.sureOfDeadline(routing, offerMs) != null;
             sureOfDeadline = sure;
         }
         return sure;

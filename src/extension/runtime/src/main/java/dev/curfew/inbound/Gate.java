@@ -7,12 +7,12 @@ import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
 import io.quarkus.arc.Arc;
+import io.quarkus.runtime.configuration.MemorySize;
+import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +27,9 @@ public final class Gate {
     final Tracing tracing;
     final FailureLog log;
 
-    /** The requests under a deadline that have reached their endpoint. */
-    final Set<Exchange> running = ConcurrentHashMap.newKeySet();
+    final UnreadAnswers unread;
+
+    private final Admission admission;
 
     private final long marginMs;
     private volatile boolean servesGrpc;
@@ -37,6 +38,9 @@ public final class Gate {
         this.endpoints = endpoints;
         this.tracing = tracing;
         this.log = log;
+        this.admission = new Admission(endpoints);
+        this.unread = new UnreadAnswers(
+                settings.maxUnreadAnswers().map(MemorySize::asLongValue).orElse(Long.MAX_VALUE));
         this.marginMs = settings.safetyMargin().toMillis();
     }
 
@@ -64,10 +68,12 @@ public final class Gate {
         } catch (Problem invalid) {
             refusal = invalid;
         }
-        var exchange = new Exchange(this, routing, offerMs);
+        long now = System.nanoTime();
+        long unreadNanos = Context.isOnEventLoopThread() ? admission.unreadNanos(routing, now) : 0;
+        var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
         if (refusal != null && !endpoints.mayBeExempt(routing)) {
             exchange.refuse(refusal, null);
-        } else {
+        } else if (!admission.refuses(exchange, routing, offerMs, unreadNanos, now)) {
             exchange.begin(refusal);
         }
     }
@@ -78,7 +84,7 @@ public final class Gate {
      */
     public void refuse(RoutingContext routing, Problem problem, @Nullable Throwable bug) {
         Exchange known = Exchange.ofThisRequest();
-        (known != null ? known : new Exchange(this, routing, Budget.NONE)).refuse(problem, bug);
+        (known != null ? known : new Exchange(this, routing, Budget.NONE, System.nanoTime())).refuse(problem, bug);
         var rest = Arc.container().requestContext().isActive() ? CurrentRequestManager.get() : null;
         if (rest != null) {
             MethodHooks.skipTheRest(rest);

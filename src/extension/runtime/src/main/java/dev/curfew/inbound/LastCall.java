@@ -23,8 +23,9 @@ public final class LastCall implements ShutdownListener {
                     .getOptionalValue("quarkus.shutdown.timeout", Duration.class)
                     .map(Duration::toMillis)
                     .orElse(0L);
-            Runnable refuse =
-                    () -> gate.running.forEach(exchange -> exchange.execute(() -> exchange.expired(SHUTTING_DOWN)));
+            Runnable refuse = () -> gate.endpoints.served().stream()
+                    .flatMap(operation -> operation.running.stream())
+                    .forEach(exchange -> exchange.execute(() -> exchange.expired(SHUTTING_DOWN)));
             if (graceMs == 0) {
                 refuse.run();
             } else {

@@ -8,6 +8,7 @@ import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.LatencyWindow;
 import dev.curfew.telemetry.Meters;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,15 @@ public final class OperationMeters {
 
     private record Result(int status, Kind kind) {}
 
+    /** Enough to keep any pool busy. */
+    private static final int BACKLOG = 256;
+
     final LatencyWindow window = new LatencyWindow();
+
+    /** The requests under a deadline that have reached this operation. */
+    final Set<Exchange> running = ConcurrentHashMap.newKeySet();
+
+    private volatile long backlogEndNanos = System.nanoTime();
 
     private final Operation operation;
     private final Meters meters;
@@ -59,6 +68,15 @@ public final class OperationMeters {
                     .run();
             kind = by.equals("limit") ? Kind.CUT_SHORT : kind;
         }
+        if (status == 503 && problem != null && problem.member("reason") instanceof String reason) {
+            expiries.computeIfAbsent(
+                            reason,
+                            first -> meters.counter("curfew.refusals", "operation", operation.name(), "reason", reason))
+                    .run();
+            if (reason.equals("queue")) {
+                backlogEndNanos = System.nanoTime() + 1_000_000_000;
+            }
+        }
         if (kind == Kind.WORK || kind == Kind.CUT_SHORT) {
             window.record(nanos, kind == Kind.CUT_SHORT);
         }
@@ -66,6 +84,11 @@ public final class OperationMeters {
             budgets.accept(MILLISECONDS.toNanos(budgetMs));
         }
         durations.computeIfAbsent(new Result(status, kind), this::newTimer).accept(nanos);
+    }
+
+    /** Whether the connection queue has just had to refuse some of its requests, and still has plenty. */
+    boolean hasBacklog(long now) {
+        return now - backlogEndNanos < 0 && running.size() >= BACKLOG;
     }
 
     private LongConsumer newTimer(Result result) {

@@ -1,5 +1,7 @@
 package dev.curfew.inbound;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
@@ -9,8 +11,10 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /**
@@ -64,25 +68,41 @@ public final class SlowCallers {
      * Lets the rest of the body come, since closing at once could destroy the answer, and cuts off what stays too long.
      * Whoever has begun to read the body goes on, so that no thread is left waiting for it.
      */
-    static void clear(HttpServerRequest request, Function<Runnable, ScheduledFuture<?>> later) {
-        boolean bodyRemains = hasUnreadBody(request);
+    static void clear(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
         var read = new AtomicBoolean(!mayBeStuck(request));
-        ScheduledFuture<?> check = later.apply(() -> {
-            if (!read.get() || hasUnreadBody(request)) {
-                cutOff(request);
+        var timer = new AtomicReference<ScheduledFuture<?>>();
+        Runnable check = new Runnable() {
+            @Override
+            public void run() {
+                requireNonNull(timer.get()).cancel(false);
+                loopOf(request).execute(() -> {
+                    unread.remove(this);
+                    if (!read.get() || hasUnreadBody(request)) {
+                        cutOff(request);
+                    }
+                });
             }
-        });
-        if (bodyRemains) {
+        };
+        timer.set(later.apply(check));
+        if (!read.get()) {
+            unread.add(check, request.response().bytesWritten());
+        }
+        if (hasUnreadBody(request)) {
             request.resume();
         }
         if (request.version() != HttpVersion.HTTP_2) {
             whenFlushed(request, () -> {
                 read.set(true);
+                unread.remove(check);
                 if (!hasUnreadBody(request)) {
-                    check.cancel(false);
+                    requireNonNull(timer.get()).cancel(false);
                 }
             });
         }
+    }
+
+    static ScheduledExecutorService loopOf(HttpServerRequest request) {
+        return netty(request).executor();
     }
 
     /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */

@@ -1,5 +1,6 @@
 package dev.curfew.postgres;
 
+import dev.curfew.deadline.DeadlineSettings;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Task;
 import io.smallrye.mutiny.Uni;
@@ -19,7 +20,10 @@ public final class Database extends Statements {
     private final ConnectionPools pools;
     private volatile @Nullable ConnectionPool pool;
 
-    Database(ConnectionPools pools) {
+    final int maxSharedReads;
+
+    Database(ConnectionPools pools, DeadlineSettings settings) {
+        this.maxSharedReads = settings.maxSharedReads();
         this.pools = pools;
     }
 
@@ -29,6 +33,14 @@ public final class Database extends Statements {
      */
     public <T> Uni<T> transaction(Function<Statements, Uni<T>> work) {
         return Task.uni(() -> new Transaction<>(pool(), work));
+    }
+
+    /**
+     * Declares a read by key, as in {@code db.lookup("SELECT id, name FROM items WHERE id = $1", Item::from)}. The
+     * statement must be a query that changes nothing. The reader may find more columns in a row than it asked for.
+     */
+    public <T> Lookup<T> lookup(String sql, Function<Row, T> reader) {
+        return new Lookup<>(this, sql, reader);
     }
 
     @Override
@@ -57,23 +69,7 @@ public final class Database extends Statements {
 
         @Override
         protected void start() {
-            loan.acquire().onComplete(session -> run(true), failure -> fail(SqlFailures.unavailable(failure)));
-        }
-
-        /** A stale plan fails before the statement has done anything. */
-        private void run(boolean first) {
-            query.run(loan).onComplete(result -> {
-                if (first && result.failed() && SqlFailures.isStalePlan(result.cause())) {
-                    run(false);
-                    return;
-                }
-                loan.release();
-                if (result.succeeded()) {
-                    succeed(result.result());
-                } else {
-                    fail(loan.forCaller(result.cause()));
-                }
-            });
+            query.runAlone(loan).onComplete(this::succeed, this::fail);
         }
 
         @Override

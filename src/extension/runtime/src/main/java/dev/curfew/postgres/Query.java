@@ -28,16 +28,37 @@ final class Query {
         this.parent = scope.isIdle() ? null : scope.span();
     }
 
+    /** Takes the loan from asking to giving back. Failures are as the caller should see them. */
+    Future<RowSet<Row>> runAlone(Loan loan) {
+        return loan.acquire().transform(lent -> {
+            if (lent.failed()) {
+                return Future.failedFuture(SqlFailures.unavailable(lent.cause()));
+            }
+            // A stale plan fails before the statement has done anything.
+            return run(loan)
+                    .recover(failure -> SqlFailures.isStalePlan(failure) ? run(loan) : Future.failedFuture(failure))
+                    .transform(rows -> {
+                        loan.release();
+                        return rows.succeeded()
+                                ? Future.succeededFuture(rows.result())
+                                : Future.failedFuture(loan.forCaller(rows.cause()));
+                    });
+        });
+    }
+
     Future<RowSet<Row>> run(Loan loan) {
         return loan.run(sql, session -> {
             Future<RowSet<Row>> rows = session.connection.preparedQuery(sql).execute(arguments);
             long startNanos = System.nanoTime();
-            return Tracing.Span.NONE.equals(parent) ? rows : rows.andThen(result -> trace(session, result, startNanos));
+            return rows.andThen(result -> trace(session, result, startNanos));
         });
     }
 
     /** A broken constraint is an answer and no error: it is how a repeat finds its key. */
-    private void trace(Session session, AsyncResult<RowSet<Row>> result, long startNanos) {
+    void trace(Session session, AsyncResult<RowSet<Row>> result, long startNanos) {
+        if (Tracing.Span.NONE.equals(parent)) {
+            return;
+        }
         if (parent == null
                 && result.succeeded()
                 && (result.result().rowCount() == 0 || sql.regionMatches(true, 0, "SELECT", 0, 6))) {

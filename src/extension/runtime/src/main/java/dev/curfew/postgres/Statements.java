@@ -15,7 +15,7 @@ import java.util.function.Function;
  * overload and outages fail with a {@link Problem}; an error in the SQL itself fails with a {@code PgException}.
  */
 public abstract sealed class Statements permits Database, Transaction.Steps {
-    private static final Problem NO_ROW = Problem.notFound("There is no such resource.");
+    static final Problem NO_ROW = Problem.notFound("There is no such resource.");
 
     abstract Uni<RowSet<Row>> rows(String sql, Tuple arguments);
 

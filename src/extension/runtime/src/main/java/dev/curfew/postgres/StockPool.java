@@ -61,9 +61,7 @@ final class StockPool extends PoolImpl {
         if (scope == null) {
             Lease.acquire(new Loan(pool, null, home, true, open), lease);
         } else {
-            home.nettyEventLoop()
-                    .execute(() ->
-                            Lease.acquire(new Loan(pool, scope.isBinding() ? scope : null, home, true, open), lease));
+            scope.later(() -> Lease.acquire(new Loan(pool, scope.isBinding() ? scope : null, home, true, open), lease));
         }
         return lease.future();
     }

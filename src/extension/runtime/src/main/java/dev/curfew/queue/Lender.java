@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
+import dev.curfew.problem.Problem;
 import dev.curfew.queue.ConnectionQueue.Decision;
 import dev.curfew.telemetry.Meters;
 import java.util.List;
@@ -18,7 +19,10 @@ public class Lender<C> {
     /** How often to call {@link #review}. */
     public static final long REVIEW_MS = 20;
 
-    private record Measures(LongConsumer waits, Runnable refusals, Runnable evictions) {}
+    private static final Problem NO_CONNECTION = Budget.overloaded("queue");
+    private static final Problem OUTLIER = Budget.overloaded("outlier");
+
+    private record Measures(LongConsumer waits, Runnable refusals) {}
 
     private final Meters meters;
     private final String datasource;
@@ -61,22 +65,7 @@ public class Lender<C> {
                                 operation,
                                 "datasource",
                                 datasource),
-                        meters.counter(
-                                "curfew.db.refusals",
-                                "operation",
-                                operation,
-                                "reason",
-                                "queue",
-                                "datasource",
-                                datasource),
-                        meters.counter(
-                                "curfew.db.refusals",
-                                "operation",
-                                operation,
-                                "reason",
-                                "outlier",
-                                "datasource",
-                                datasource)));
+                        meters.counter("curfew.db.refusals", "operation", operation, "datasource", datasource)));
         return lane;
     }
 
@@ -154,8 +143,8 @@ public class Lender<C> {
             Measures counted = requireNonNull(measures.get(borrower.lane.main));
             C connection = decision.connection();
             if (connection == null) {
-                (borrower.evicted ? counted.evictions() : counted.refusals()).run();
-                borrower.refuse(Budget.OVERLOADED);
+                counted.refusals().run();
+                borrower.refuse(borrower.evicted ? OUTLIER : NO_CONNECTION);
             } else {
                 lent = true;
                 counted.waits().accept(borrower.lentNanos - borrower.askedNanos);

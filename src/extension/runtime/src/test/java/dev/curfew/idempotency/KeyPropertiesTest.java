@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.curfew.postgres.SqlText;
 import dev.curfew.problem.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -137,7 +138,7 @@ class KeyPropertiesTest {
     @Example
     void quotedTextHoldsNoParameter() {
         assertThat(
-                        Effect.parameters(
+                        SqlText.parameters(
                                 "SELECT $2, '$10', 'it''s $11', E'\\\\' || $3, E'\\'$12', \"$13\", $q$ $14 $q$, a$15 -- $16\n/* $17 */"))
                 .isEqualTo(3);
         assertThat(new Effect("WITH a AS (SELECT 'key_is_new' WHERE key_is_new)").sql)

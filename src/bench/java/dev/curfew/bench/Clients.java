@@ -1,0 +1,118 @@
+package dev.curfew.bench;
+
+import static dev.curfew.bench.Report.number;
+
+import dev.curfew.bench.OpenLoop.Call;
+import dev.curfew.bench.OpenLoop.Traffic;
+import dev.curfew.bench.Throughput.Runner;
+import dev.curfew.testing.HttpProxy;
+import dev.curfew.testing.Service;
+import dev.curfew.testing.TestDatabase;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The ordinary services of src/extension/samples, each with the extension and without it. */
+final class Clients implements Section {
+    private static final int QUERY_MILLIS = 40;
+
+    /** The least goodput is in percent, or zero for a client that has no pool. */
+    private record Client(String name, String sample, String path, int leastGoodput) {}
+
+    private static final List<Client> CLIENTS = List.of(
+            new Client("pool", "reactive", "/pool/sleep", 90),
+            new Client("hibernate-reactive", "reactive", "/panache/sleep", 90),
+            new Client("jdbc", "jdbc", "/jdbc/sleep", 80),
+            new Client("hibernate-orm", "jdbc", "/orm/sleep", 80),
+            new Client("rest-client", "gateway", "/reactive", 0),
+            new Client("grpc", "grpc", "/chain/reactive", 0));
+
+    @Override
+    public String name() {
+        return "clients";
+    }
+
+    @Override
+    public List<String> rows() {
+        return CLIENTS.stream().map(Client::name).toList();
+    }
+
+    @Override
+    public boolean needsPeers() {
+        return false;
+    }
+
+    @Override
+    public void run(Rig rig, List<String> chosen, Report report) {
+        try (var peer = new HttpProxy(0)) {
+            Consumer<HttpProxy.Exchange> answer = call -> call.answer(200, "{\"name\":\"thing\"}");
+            long forget = Callers.VERTX.setPeriodic(0, 100, timer -> peer.rule(answer));
+            CLIENTS.stream()
+                    .filter(client -> chosen.contains(client.name()))
+                    .forEach(client -> compare(rig, client, peer, report));
+            Callers.VERTX.cancelTimer(forget);
+        }
+    }
+
+    private static void compare(Rig rig, Client client, HttpProxy peer, Report report) {
+        List<Server> both = List.of(
+                start(rig, client, "with", "target", peer), start(rig, client, "without", "target/stock", peer));
+        var quick = new Workload(
+                client.name(),
+                Rig.CALLERS,
+                200,
+                "",
+                n -> Request.get(n, client.path() + "?seconds=0").timeout(2_000));
+        List<Runner> runners = both.stream()
+                .map(server -> Throughput.warm(rig, server.name(), server, quick))
+                .toList();
+        Throughput.rounds(rig, List.of(runners));
+        Throughput.tabulate("Clients, with the extension and without", runners, report);
+        double cost = 100
+                - 100
+                        * Round.of(runners.get(0).rounds()).rate()
+                        / Round.of(runners.get(1).rounds()).rate();
+        report.target(
+                "The extension's cost to `" + client.name() + "`",
+                "at most 10%",
+                cost,
+                number(cost, 0, "%"),
+                cost <= 10);
+        if (client.leastGoodput() > 0) {
+            double with = goodput(rig, client, both.get(0));
+            String measured = number(with, 0, "%, and ") + number(goodput(rig, client, both.get(1)), 0, "% without");
+            report.target(
+                    "Goodput of `" + client.name() + "` at 5×",
+                    "at least " + client.leastGoodput() + "% of capacity",
+                    with,
+                    measured,
+                    with >= client.leastGoodput());
+        }
+        both.forEach(server -> server.process().close());
+    }
+
+    private static double goodput(Rig rig, Client client, Server server) {
+        var slow = new Workload(
+                "slow", Rig.CALLERS, 200, "", n -> Request.get(n, client.path() + "?seconds=" + QUERY_MILLIS / 1e3));
+        double length = rig.options.seconds(8) * 1_000;
+        List<Call> calls = Overload.offer(
+                rig, server, new Traffic(slow, 5 * Rig.POOL * 1e3 / QUERY_MILLIS, 0, length, Surge.DEADLINE));
+        return Surge.of(server.name(), QUERY_MILLIS, 5, length, calls, 0).goodput();
+    }
+
+    private static Server start(Rig rig, Client client, String name, String folder, HttpProxy peer) {
+        TestDatabase database = rig.postgres.newDatabase();
+        Service service = Service.plain(database);
+        service.app(Path.of("src/extension/samples", client.sample(), folder, "quarkus-app"))
+                .jvm("-Xmx256m", "-XX:+UseSerialGC")
+                .set("curfew.deadline.p99", "600ms")
+                .set("quarkus.datasource.reactive.max-size", Rig.POOL)
+                .set("quarkus.datasource.jdbc.max-size", Rig.POOL)
+                .set("quarkus.rest-client.plain.url", peer.url())
+                .set("quarkus.rest-client.named.url", peer.url())
+                .set("curfew.downstream.named.url", peer.url())
+                .set("quarkus.grpc.clients.sleeper.port", service.port())
+                .start();
+        return new Server(name, service.port(), service.process(), database);
+    }
+}

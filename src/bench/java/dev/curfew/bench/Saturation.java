@@ -1,0 +1,143 @@
+package dev.curfew.bench;
+
+import static dev.curfew.bench.Report.number;
+
+import dev.curfew.bench.OpenLoop.Call;
+import dev.curfew.bench.OpenLoop.Traffic;
+import dev.curfew.testing.Child;
+import dev.curfew.testing.Unchecked;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Goodput when the CPU is what runs out. The service shares one core with a spinning process that outranks it, so that
+ * the driver can outrun it, and everything is counted per CPU second that it got.
+ */
+final class Saturation implements Section {
+    private static final Workloads SHOP = new Workloads(Rig.ITEMS);
+    private static final List<Workload> WORKLOADS = List.of(SHOP.getItem(), SHOP.page(), SHOP.charge());
+    private static final int NICENESS = 10;
+
+    /** Answers a second, and CPU seconds for each. */
+    private record Cost(double rate, double seconds) {}
+
+    @Override
+    public String name() {
+        return "cpu";
+    }
+
+    @Override
+    public List<String> rows() {
+        return WORKLOADS.stream().map(Workload::name).toList();
+    }
+
+    @Override
+    public void run(Rig rig, List<String> chosen, Report report) {
+        List<Workload> workloads = WORKLOADS.stream()
+                .filter(workload -> chosen.contains(workload.name()))
+                .toList();
+        for (Server server : List.copyOf(rig.servers)) {
+            rig.load(server, Rig.ITEMS, "shop");
+            for (Workload workload : Stream.concat(workloads.stream(), Stream.of(SHOP.spentBudget()))
+                    .toList()) {
+                WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
+            }
+            // Refusals and new connections run other code, in the driver too.
+            workloads.forEach(workload -> rig.wrk.run(server, timed(workload, 70), 4, 2_000));
+            Overload.offer(rig, server, new Traffic(SHOP.getItem(), 5_000, 0, 3_000, Surge.DEADLINE));
+            try (Child spinner = Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done")) {
+                server.starve(NICENESS);
+                double refusal = cost(rig, server, SHOP.spentBudget()).seconds();
+                workloads.forEach(workload -> measure(rig, server, workload, refusal, report));
+            }
+            server.process().close();
+            rig.replace(server);
+        }
+    }
+
+    private static Workload timed(Workload workload, int millis) {
+        return new Workload(
+                workload.name(),
+                1_000,
+                workload.status(),
+                workload.text(),
+                n -> workload.requests().apply(n).timeout(millis));
+    }
+
+    private static Cost cost(Rig rig, Server server, Workload workload) {
+        double before = server.cpuSeconds();
+        double rate = rig.wrk.run(server, workload, 4).rate();
+        return new Cost(rate, (server.cpuSeconds() - before) / (rate * 4));
+    }
+
+    private static void measure(Rig rig, Server server, Workload workload, double refusalSeconds, Report report) {
+        var table = report.table(
+                "When the CPU runs out",
+                "Work",
+                "Service",
+                "Callers",
+                "Load",
+                "Refusal's cost",
+                "Goodput, of capacity",
+                "Of what is possible",
+                "Failed");
+        Cost cost = cost(rig, server, workload);
+        double r = refusalSeconds / cost.seconds();
+        double seconds = rig.options.seconds(8);
+        for (double aim : List.of(0.5, 1.3, 2.0)) {
+            for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
+                // The traffic runs on beyond the window, so that only a service under load is measured.
+                var window = CompletableFuture.supplyAsync(() -> cpuBetween(server, Surge.RAMP, seconds));
+                double end = Surge.RAMP + seconds * 1_000;
+                List<Call> calls = Overload.offer(
+                                rig,
+                                server,
+                                new Traffic(workload, aim * cost.rate(), 0, end + 500, Surge.DEADLINE, patience))
+                        .stream()
+                        .filter(call -> call.due() >= Surge.RAMP && call.due() < end)
+                        .toList();
+                double capacity = aim < 1 ? cost.rate() * seconds : window.join() / cost.seconds();
+                double load = calls.size() / capacity;
+                double goodput = 100 * calls.stream().filter(Call::good).count() / capacity;
+                double share = goodput / Math.min(load, Math.min(1, (1 - load * r) / (1 - r)));
+                double failed = 100 - OpenLoop.goodShare(calls, call -> true);
+                String callers = patience == 0 ? "hang up" : "wait";
+                Report.progress(
+                        "%s, %s, %.2f× (%,.0f a second), %s: goodput %.0f%%, %s",
+                        server.name(),
+                        workload.name(),
+                        load,
+                        aim * cost.rate(),
+                        callers,
+                        goodput,
+                        calls.stream().collect(Collectors.groupingBy(Call::status, Collectors.counting())));
+                table.row(
+                        "`" + workload.name() + "`",
+                        server.name(),
+                        callers,
+                        number(load, 1, "×"),
+                        number(r, 2, ""),
+                        number(goodput, 0, "%"),
+                        number(share < 0 ? Double.NaN : share, 0, "%"),
+                        number(failed, 2, "%"));
+                if (server.name().equals(Server.CURFEW)) {
+                    String work = "`%s` at %s× the CPU, callers %s".formatted(workload.name(), aim, callers);
+                    if (aim < 1) {
+                        report.target(work, "under 0.1% fail", failed, number(failed, 2, "%"), failed < 0.1);
+                    } else {
+                        report.target(work, "80% of what is possible", share, number(share, 0, "%"), share >= 80);
+                    }
+                }
+            }
+        }
+    }
+
+    private static double cpuBetween(Server server, long afterMillis, double seconds) {
+        Unchecked.run(() -> Thread.sleep(afterMillis));
+        double before = server.cpuSeconds();
+        Unchecked.run(() -> Thread.sleep((long) (seconds * 1_000)));
+        return server.cpuSeconds() - before;
+    }
+}

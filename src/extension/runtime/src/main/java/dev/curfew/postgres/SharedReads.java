@@ -1,0 +1,244 @@
+package dev.curfew.postgres;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Stage;
+import dev.curfew.deadline.Task;
+import dev.curfew.problem.Problem;
+import dev.curfew.telemetry.Tracing;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.Tuple;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers the reads of one look-up that an event loop meets in one turn, and sends them as one statement. If that
+ * fails or is slow, one key may be to blame, so each is read again alone. All of it runs on that loop.
+ */
+final class SharedReads {
+
+    private static final long SLOW_NANOS = 100_000_000;
+
+    /** After two slow statements in a row, sharing would only delay everyone, and rests for this long. */
+    private static final long REST_NANOS = 1_000_000_000;
+
+    private final Database db;
+    private final List<Class<?>> types;
+    private final String aloneSql;
+    private final String sharedSql;
+    /** The batch that each event loop is filling. */
+    private final Map<Thread, Batch> gathering = new ConcurrentHashMap<>();
+
+    private volatile boolean lastWasSlow;
+    private volatile long restEndNanos = System.nanoTime();
+
+    /** The arrays are hidden from the planner, which would otherwise plan anew for each length. */
+    SharedReads(Database db, String sql, List<Class<?>> types, List<String> sqlTypes) {
+        this.db = db;
+        this.types = types;
+        Map<String, String> cast = new HashMap<>();
+        Map<String, String> each = new HashMap<>();
+        var arrays = new StringJoiner(", ");
+        var names = new StringJoiner(", ");
+        for (int i = 1; i <= types.size(); i++) {
+            cast.put("$" + i, "($" + i + "::" + sqlTypes.get(i - 1) + ")");
+            each.put("$" + i, "curfew_keys.curfew_" + i);
+            arrays.add("(SELECT $" + i + "::" + sqlTypes.get(i - 1) + "[])");
+            names.add("curfew_" + i);
+        }
+        String query = sql.strip().replaceFirst(";$", "");
+        aloneSql = SqlText.replace(query, cast);
+        sharedSql = "SELECT found.*, curfew_place FROM unnest(" + arrays + ") WITH ORDINALITY AS curfew_keys (" + names
+                + ", curfew_place)," + " LATERAL (SELECT * FROM (" + SqlText.replace(query, each)
+                + "\n) AS one LIMIT 1) AS found";
+    }
+
+    boolean takes(@Nullable Object[] key) {
+        boolean same = key.length == types.size();
+        for (int i = 0; same && i < key.length; i++) {
+            same = types.get(i).isInstance(key[i]);
+        }
+        return same;
+    }
+
+    /** Yields null if there is no row. */
+    Uni<Row> read(@Nullable Object[] key) {
+        return Task.uni(() -> new Read(key));
+    }
+
+    static @Nullable Row firstOf(RowSet<Row> rows) {
+        return rows.size() == 0 ? null : rows.iterator().next();
+    }
+
+    private final class Read extends Task<Row> {
+        private final @Nullable Object[] key;
+        private final Query query;
+        private @Nullable Batch batch;
+        private @Nullable Loan own;
+
+        Read(@Nullable Object[] key) {
+            this.key = key;
+            this.query = new Query(scope, aloneSql, Tuple.wrap(key));
+        }
+
+        @Override
+        protected void start() {
+            enter(Stage.QUEUE);
+            if (db.maxSharedReads == 1 || System.nanoTime() - restEndNanos < 0) {
+                alone();
+                return;
+            }
+            Batch open = gathering.get(Thread.currentThread());
+            if (open == null
+                    || open.reads.size() == db.maxSharedReads
+                    || !open.reads.get(0).scope.operation().equals(scope.operation())) {
+                open = new Batch();
+                gathering.put(Thread.currentThread(), open);
+                scope.later(open::send);
+            }
+            batch = open;
+            open.reads.add(this);
+            open.waiting++;
+        }
+
+        void alone() {
+            batch = null;
+            own = new Loan(db.pool(), scope, context(), false, false);
+            query.runAlone(own).onComplete(rows -> succeed(firstOf(rows)), this::fail);
+        }
+
+        @Override
+        protected void abort() {
+            Batch left = batch;
+            batch = null;
+            if (own != null) {
+                own.stop(Scope.OVER);
+            } else if (left != null && --left.waiting == 0 && left.loan != null) {
+                left.loan.stop(Scope.OVER);
+            }
+        }
+
+        Scope scope() {
+            return scope;
+        }
+
+        void found(@Nullable Row row) {
+            succeed(row);
+        }
+
+        void failed(Throwable failure) {
+            fail(failure);
+        }
+    }
+
+    private final class Batch {
+        final List<Read> reads = new ArrayList<>();
+        int waiting;
+
+        @Nullable
+        Loan loan;
+
+        void send() {
+            gathering.remove(Thread.currentThread(), this);
+            reads.removeIf(read -> read.batch == null);
+            if (reads.size() < 2) {
+                reads.forEach(Read::alone);
+                return;
+            }
+            Scope longest = reads.get(0).scope();
+            Tuple arrays = Tuple.tuple();
+            for (int part = 0; part < types.size(); part++) {
+                var values = (Object[]) Array.newInstance(types.get(part), reads.size());
+                for (int i = 0; i < values.length; i++) {
+                    values[i] = reads.get(i).key[part];
+                    longest = reads.get(i).scope().deadlineNanos() - longest.deadlineNanos() > 0
+                            ? reads.get(i).scope()
+                            : longest;
+                }
+                arrays.addValue(values);
+            }
+            var shared = new SharedScope(longest);
+            var lent = new Loan(db.pool(), shared, shared.context(), false, false);
+            loan = lent;
+            lent.acquire()
+                    .onComplete(
+                            session -> shared.execute(() -> run(shared, lent, session, arrays)),
+                            failure ->
+                                    shared.execute(() -> each(read -> read.failed(SqlFailures.unavailable(failure)))));
+        }
+
+        private void run(Scope shared, Loan lent, Session session, Tuple arrays) {
+            each(read -> read.scope().enter(Stage.DATABASE));
+            long startNanos = System.nanoTime();
+            ScheduledFuture<?> slow = shared.after(SLOW_NANOS, () -> {
+                restEndNanos = lastWasSlow ? System.nanoTime() + REST_NANOS : restEndNanos;
+                lastWasSlow = true;
+                lent.stop(Scope.OVER);
+                each(Read::alone);
+            });
+            Future<RowSet<Row>> rows = lent.run(
+                    sharedSql, same -> same.connection.preparedQuery(sharedSql).execute(arrays));
+            lent.release();
+            rows.onComplete(result -> shared.execute(() -> {
+                slow.cancel(false);
+                if (result.failed()) {
+                    each(Read::alone);
+                    return;
+                }
+                lastWasSlow = false;
+                var found = new Row[reads.size()];
+                result.result().forEach(row -> found[row.getInteger(row.size() - 1) - 1] = row);
+                for (int i = 0; i < found.length; i++) {
+                    Read read = reads.get(i);
+                    if (read.batch != null) {
+                        read.query.trace(session, result, startNanos);
+                        read.found(found[i]);
+                    }
+                }
+            }));
+        }
+
+        /** For each read that still waits for this statement. */
+        private void each(Consumer<Read> action) {
+            for (Read read : reads) {
+                if (read.batch != null) {
+                    action.accept(read);
+                }
+            }
+        }
+    }
+
+    /** Has the longest budget of a statement's callers, and outlives that caller. It is never opened. */
+    private static final class SharedScope extends Scope {
+        private final boolean job;
+
+        SharedScope(Scope longest) {
+            super(longest.context(), longest.operation(), new Budget(longest.millisLeft(), true), "");
+            this.job = longest.isJob();
+        }
+
+        @Override
+        public boolean isJob() {
+            return job;
+        }
+
+        @Override
+        public Tracing.Span span() {
+            return Tracing.Span.NONE;
+        }
+
+        @Override
+        protected void expired(Problem timeout) {}
+    }
+}
