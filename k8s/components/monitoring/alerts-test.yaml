@@ -120,7 +120,7 @@ tests:
         values: 0+980x30
       - series: 'curfew_requests_seconds_count{service="orders", operation="get-item", status="503", kind="other"}'
         values: 0+20x30
-      - series: 'curfew_db_refusals_total{service="orders", operation="get-item"}'
+      - series: 'curfew_refusals_total{service="orders", operation="get-item", reason="cpu"}'
         values: 0+20x30
     alert_rule_test:
       - {alertname: CurfewOverloaded, eval_time: 9m}
@@ -128,7 +128,7 @@ tests:
         eval_time: 30m
         exp_alerts:
           - exp_labels: {severity: warning, service: orders, operation: get-item}
-            exp_annotations: {summary: "get-item is refused a connection 2% of the time."}
+            exp_annotations: {summary: "get-item is refused as overloaded 2% of the time."}
 
   - name: the limit keeps cutting work short
     interval: 1m

@@ -54,12 +54,12 @@ spec:
 
         - alert: CurfewOverloaded
           expr: >
-            sum by (namespace, service, operation) (rate(curfew_db_refusals_total[5m]))
+            sum by (namespace, service, operation) (rate(curfew_refusals_total[5m]))
             / operation:curfew_answers:rate5m > 0.01
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.operation }} is refused a connection {{ $value | humanizePercentage }} of the time."
+            summary: "{{ $labels.operation }} is refused as overloaded {{ $value | humanizePercentage }} of the time."
 
         - alert: CurfewLimitTooTight
           expr: >
