@@ -44,7 +44,7 @@ record Page(String list, int limit, String after) {
     }
 
     <T> List<T> shown(List<T> fetched) {
-        return fetched.subList(0, Math.min(limit, fetched.size()));
+        return List.copyOf(fetched.subList(0, Math.min(limit, fetched.size())));
     }
 
     <T> @Nullable String next(List<T> fetched, Function<T, String> position) {

@@ -1,8 +1,8 @@
 package dev.curfew.inbound;
 
-import static java.util.Objects.requireNonNull;
-
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
@@ -13,8 +13,6 @@ import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /**
@@ -69,35 +67,62 @@ public final class SlowCallers {
      * Whoever has begun to read the body goes on, so that no thread is left waiting for it.
      */
     static void clear(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
-        var read = new AtomicBoolean(!mayBeStuck(request));
-        var timer = new AtomicReference<ScheduledFuture<?>>();
-        Runnable check = new Runnable() {
-            @Override
-            public void run() {
-                requireNonNull(timer.get()).cancel(false);
-                loopOf(request).execute(() -> {
+        new Remains(request, unread, later).watch();
+    }
+
+    /** Holds on to its request, so it lets go as soon as there is nothing left to cut off. */
+    private static final class Remains implements Runnable, ChannelFutureListener {
+        private final HttpServerRequest request;
+        private final UnreadAnswers unread;
+        private final ScheduledFuture<?> timer;
+        private boolean read;
+
+        Remains(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
+            this.request = request;
+            this.unread = unread;
+            this.read = !mayBeStuck(request);
+            this.timer = later.apply(this);
+        }
+
+        void watch() {
+            if (!read) {
+                unread.add(this, request.response().bytesWritten());
+            }
+            netty(request).channel().closeFuture().addListener(this);
+            if (hasUnreadBody(request)) {
+                request.resume();
+            }
+            if (request.version() != HttpVersion.HTTP_2) {
+                whenFlushed(request, () -> {
+                    read = true;
                     unread.remove(this);
-                    if (!read.get() || hasUnreadBody(request)) {
-                        cutOff(request);
+                    if (!hasUnreadBody(request)) {
+                        letGo();
                     }
                 });
             }
-        };
-        timer.set(later.apply(check));
-        if (!read.get()) {
-            unread.add(check, request.response().bytesWritten());
         }
-        if (hasUnreadBody(request)) {
-            request.resume();
-        }
-        if (request.version() != HttpVersion.HTTP_2) {
-            whenFlushed(request, () -> {
-                read.set(true);
-                unread.remove(check);
-                if (!hasUnreadBody(request)) {
-                    requireNonNull(timer.get()).cancel(false);
+
+        /** Time is up, or its memory is needed. */
+        @Override
+        public void run() {
+            loopOf(request).execute(() -> {
+                letGo();
+                if (!read || hasUnreadBody(request)) {
+                    cutOff(request);
                 }
             });
+        }
+
+        @Override
+        public void operationComplete(ChannelFuture closed) {
+            letGo();
+        }
+
+        private void letGo() {
+            timer.cancel(false);
+            unread.remove(this);
+            netty(request).channel().closeFuture().removeListener(this);
         }
     }
 
