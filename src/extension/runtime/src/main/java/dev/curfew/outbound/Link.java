@@ -12,6 +12,7 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,9 @@ final class Link extends ChannelDuplexHandler {
     volatile long answeredNanos = openedNanos;
     final AtomicInteger uses = new AtomicInteger();
     volatile boolean failed;
+
+    /** Told when a request is aborted with no answer begun. */
+    volatile Consumer<Link> onAbandoned = link -> {};
 
     private final @Nullable Channel channel;
 
@@ -67,6 +71,9 @@ final class Link extends ChannelDuplexHandler {
     void abort(HttpClientRequest request) {
         if (channel == null || channel.eventLoop().inEventLoop()) {
             if (isAnswering(request)) {
+                if (unanswered > 0) {
+                    onAbandoned.accept(this);
+                }
                 request.reset();
             }
         } else {

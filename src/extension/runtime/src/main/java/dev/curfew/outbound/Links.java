@@ -20,6 +20,7 @@ final class Links {
             request.connection().close();
             return false;
         }
+        link.onAbandoned = this::abandoned;
         long now = System.nanoTime();
         if (link.isHttp1()
                 && now - troubleNanos > 5 * SECOND
@@ -34,7 +35,23 @@ final class Links {
         link.failed = true;
         troubleNanos = System.nanoTime();
         if (!answered && link.uses.get() > 1) {
-            staleBeforeNanos = link.sentNanos;
+            condemn(link.sentNanos);
+        }
+    }
+
+    /**
+     * A caller in a hurry gives up before a dead connection counts as failed. That proves little, so it condemns only
+     * those that have been idle for a while, which a busy pool does not miss.
+     */
+    private void abandoned(Link link) {
+        if (link.uses.get() > 1) {
+            condemn(link.sentNanos - SECOND);
+        }
+    }
+
+    private synchronized void condemn(long silentSinceNanos) {
+        if (silentSinceNanos - staleBeforeNanos > 0) {
+            staleBeforeNanos = silentSinceNanos;
         }
     }
 
