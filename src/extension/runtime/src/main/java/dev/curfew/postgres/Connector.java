@@ -120,12 +120,13 @@ final class Connector {
                 .compose(ready -> plan.servers().get())
                 .transform(found -> loop.succeededFuture()
                         .compose(back -> found.succeeded()
-                                ? openAny(found.result(), 0, loop, now)
+                                ? openAny(found.result(), 0, loop, now, "")
                                 : Future.failedFuture(found.cause())))
-                .onFailure(failure -> failed(now, failure, null)));
+                .onFailure(failure -> failed(now, failure, null, failure.getMessage())));
     }
 
-    private Future<Void> openAny(List<PgConnectOptions> candidates, int index, ContextInternal loop, long began) {
+    private Future<Void> openAny(
+            List<PgConnectOptions> candidates, int index, ContextInternal loop, long began, String earlier) {
         PgConnectOptions options = candidates.get(index);
         return open(options, loop, options.getConnectTimeout())
                 .compose(session -> {
@@ -138,14 +139,15 @@ final class Connector {
                 })
                 .<Void>mapEmpty()
                 .recover(failure -> {
+                    String reasons = earlier + address(options) + ": " + failure.getMessage();
                     // A server that did not answer is not tried in another way.
                     boolean silent = failure instanceof TimeoutException || failure instanceof ConnectException;
                     for (int next = index + 1; next < candidates.size(); next++) {
                         if (!silent || !address(candidates.get(next)).equals(address(options))) {
-                            return openAny(candidates, next, loop, began);
+                            return openAny(candidates, next, loop, began, reasons + "; ");
                         }
                     }
-                    failed(began, failure, options);
+                    failed(began, failure, options, reasons);
                     return Future.succeededFuture();
                 });
     }
@@ -222,12 +224,12 @@ final class Connector {
         openWhatIsNeeded();
     }
 
-    private void failed(long began, Throwable failure, @Nullable PgConnectOptions options) {
+    private void failed(long began, Throwable failure, @Nullable PgConnectOptions options, @Nullable String reasons) {
         boolean givesUp;
         synchronized (this) {
             attempts.remove(began);
             if (++failures == 1 && plan.keptOpen() && !closed) {
-                LOG.warnf("Cannot connect to the database: %s", failure.getMessage());
+                LOG.warnf("Cannot connect to the database: %s", reasons);
             }
             int retries = options == null ? 0 : options.getReconnectAttempts();
             givesUp = failures % (retries + 1) == 0;
