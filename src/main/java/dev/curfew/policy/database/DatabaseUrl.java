@@ -133,6 +133,22 @@ record DatabaseUrl(String setting, Map<String, String> parameters) {
         return get("currentschema").or(() -> get("search_path"));
     }
 
+    /** Where new tables go: the first name of the search path, read as PostgreSQL reads it. */
+    Optional<String> schema() {
+        return searchPath()
+                .map(path -> path.split(",", -1)[0].strip())
+                .map(name -> name.startsWith("\"") ? name.replace("\"", "") : name.toLowerCase(Locale.ROOT))
+                .filter(name -> !name.equals("$user"));
+    }
+
+    /** Migrations must make their tables where the queries of the other URL will look for them. */
+    DatabaseUrl inSchemaOf(DatabaseUrl other) {
+        Map<String, String> merged = new LinkedHashMap<>(parameters);
+        other.searchPath().ifPresent(path -> merged.putIfAbsent("search_path", path));
+        other.get("options").ifPresent(options -> merged.putIfAbsent("options", options));
+        return new DatabaseUrl(setting, merged);
+    }
+
     /** The options for each host, given those that Quarkus has made from its other settings, which win. */
     List<PgConnectOptions> servers(PgConnectOptions given, Config config) {
         var options = new PgConnectOptions(given);

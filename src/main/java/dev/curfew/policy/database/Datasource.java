@@ -67,15 +67,21 @@ final class Datasource implements PgPoolCreator {
         PgConnectOptions given = input.pgConnectOptionsList().get(0);
         DatabaseUrl url = url();
         List<PgConnectOptions> servers = url.servers(given, config);
-        DatabaseUrl direct = settings.migrationUrl()
-                .map(text -> DatabaseUrl.parse(DatabaseSecrets.MIGRATION_URL, text))
-                .orElse(url);
-        migrations.run(
-                direct,
-                withLogin(direct.servers(given, config))
-                        .toCompletionStage()
-                        .toCompletableFuture()
-                        .join());
+        List<PgConnectOptions> current =
+                withLogin(servers).toCompletionStage().toCompletableFuture().join();
+        settings.migrationUrl()
+                .map(text ->
+                        DatabaseUrl.parse(DatabaseSecrets.MIGRATION_URL, text).inSchemaOf(url))
+                .ifPresentOrElse(
+                        direct -> migrations.run(
+                                direct,
+                                direct.servers(given, config).stream()
+                                        .map(server -> server.setUser(direct.get("user")
+                                                        .orElse(current.get(0).getUser()))
+                                                .setPassword(direct.get("password")
+                                                        .orElse(current.get(0).getPassword())))
+                                        .toList()),
+                        () -> migrations.run(url, current));
         List<PgConnectOptions> ways =
                 servers.stream().flatMap(Datasource::eachMode).toList();
         return pools.create(
@@ -112,7 +118,11 @@ final class Datasource implements PgPoolCreator {
     /** From its own file, or from the file of settings that it stood in at start. */
     private Optional<String> passwordInFile() throws IOException {
         if (settings.passwordFile().isPresent()) {
-            return Files.readString(settings.passwordFile().get()).lines().findFirst();
+            try {
+                return Files.readString(settings.passwordFile().get()).lines().findFirst();
+            } catch (IOException e) {
+                throw new ConfigurationException("curfew.db.password-file cannot be read: " + e);
+            }
         }
         var password = config.getConfigValue(DatabaseSecrets.PASSWORD);
         Matcher source = SETTINGS_FILE.matcher(String.valueOf(password.getSourceName()));

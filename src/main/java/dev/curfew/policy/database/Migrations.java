@@ -9,6 +9,7 @@ import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnectOptions;
 import jakarta.inject.Singleton;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -29,12 +30,29 @@ import org.postgresql.ds.PGSimpleDataSource;
  * that start together take turns, and one that meets a lock steps back and tries again.
  */
 @Singleton
-final class Migrations {
+public final class Migrations {
     /** For everything together. The startup probe in {@code k8s/base} allows a little more. */
-    static final Duration LIMIT = Duration.ofMinutes(10);
+    public static final Duration LIMIT = Duration.ofMinutes(10);
 
     private static final Logger LOG = Logger.getLogger(Migrations.class);
     private static final long PAUSE_MS = 1000;
+
+    /** It would log an error for each try that meets a lock. A real failure is reported by the start. */
+    private static final java.util.logging.Logger FLYWAY_LOG =
+            java.util.logging.Logger.getLogger("org.flywaydb.core.internal.command.DbMigrate");
+
+    /** No row unless the tables are only in public. Each is moved singly, as an ordinary role may not own that schema. */
+    private static final String MOVE_FROM_PUBLIC = """
+            SELECT format('CREATE SCHEMA IF NOT EXISTS %s; %s', target, string_agg(format('ALTER %s SET SCHEMA %s;', thing, target), ' '))
+            FROM quote_ident(?) target, (
+                SELECT format('TABLE public.%I', tablename) FROM pg_tables WHERE schemaname = 'public' AND tableowner = current_user
+                UNION ALL
+                SELECT format('ROUTINE public.%I(%s)', proname, oidvectortypes(proargtypes)) FROM pg_proc
+                WHERE pronamespace = to_regnamespace('public') AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')
+                    AND pg_get_userbyid(proowner) = current_user) own (thing)
+            WHERE EXISTS (SELECT FROM pg_tables WHERE schemaname = 'public' AND tablename = 'idempotency_keys' AND tableowner = current_user)
+                AND to_regclass(target || '.idempotency_keys') IS NULL
+            GROUP BY target""";
 
     private final Vertx vertx;
     private final List<OptionalService> services;
@@ -59,8 +77,14 @@ final class Migrations {
                     sql,
                     "pg_backend_pid() = "
                             + connection.unwrap(PGConnection.class).getBackendPID());
-            if (url.get("currentschema").isPresent()) {
-                refuseTablesLeftInPublic(sql, url);
+            if (url.searchPath().isPresent()
+                    && !holds(sql, "source = 'client' FROM pg_settings WHERE name = 'search_path'")) {
+                throw new ConfigurationException(
+                        url
+                                + " names a schema, which a pooler has dropped. Use ALTER ROLE … SET search_path in its place.");
+            }
+            if (url.schema().isPresent()) {
+                refuseTablesLeftInPublic(connection, url.schema().get());
             }
         } catch (SQLException e) {
             throw new ConfigurationException("Cannot use the database at " + url + ": " + e.getMessage(), e);
@@ -68,10 +92,7 @@ final class Migrations {
         long endNanos = System.nanoTime() + LIMIT.toNanos();
         Flyway flyway = Flyway.configure()
                 .dataSource(jdbc)
-                .defaultSchema(url.searchPath()
-                        .map(path -> path.split(",", -1)[0].strip())
-                        .filter(first -> first.matches("[a-z_][a-z0-9_]*"))
-                        .orElse(null))
+                .defaultSchema(url.schema().orElse(null))
                 .locations(folders)
                 // A service may be switched on later or off again, and an old replica may start beside a new one.
                 .outOfOrder(true)
@@ -85,6 +106,7 @@ final class Migrations {
                 .lockRetryCount(0)
                 .callbacks(new MigrationGuard(pooled, endNanos))
                 .load();
+        FLYWAY_LOG.setLevel(java.util.logging.Level.OFF);
         for (int tries = 1; ; tries++) {
             try {
                 LOG.info("Applied " + flyway.migrate().migrationsExecuted + " migrations");
@@ -110,16 +132,15 @@ final class Migrations {
     }
 
     /** Release 1.0.0 ignored {@code currentSchema}. Starting afresh would hide all that it has stored. */
-    private static void refuseTablesLeftInPublic(Statement sql, DatabaseUrl url) throws SQLException {
-        if (holds(
-                sql,
-                "current_schema() IS DISTINCT FROM 'public' AND to_regclass('public.idempotency_keys') IS NOT NULL"
-                        + " AND to_regclass(quote_ident(current_schema()) || '.idempotency_keys') IS NULL")) {
-            throw new ConfigurationException(url
-                    + " names a currentSchema, but the tables are in public. Leave currentSchema out, or stop every replica and move them:"
-                    + " ALTER SCHEMA public RENAME TO " + url.searchPath().orElseThrow() + "; CREATE SCHEMA public;"
-                    + " or, if other things share public, ALTER TABLE … SET SCHEMA for each table and for flyway_schema_history,"
-                    + " and ALTER FUNCTION … SET SCHEMA for each function.");
+    private static void refuseTablesLeftInPublic(Connection connection, String schema) throws SQLException {
+        try (PreparedStatement sql = connection.prepareStatement(MOVE_FROM_PUBLIC)) {
+            sql.setString(1, schema);
+            ResultSet advice = sql.executeQuery();
+            if (advice.next()) {
+                throw new ConfigurationException(DatabaseSecrets.URL + " names the schema " + schema
+                        + ", but the tables are in public. Leave the schema out, or stop every replica and, but for any that are not Curfew's, move them: "
+                        + advice.getString(1));
+            }
         }
     }
 
