@@ -12,6 +12,8 @@ spec:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   # As long as the grace period, so that at most one old pod still holds connections during a rollout.
   minReadySeconds: 20
+  # Longer than the startup probe, so that a waiting migration is not reported as a failed rollout.
+  progressDeadlineSeconds: 780
   template:
     metadata:
       labels: {app.kubernetes.io/name: curfew, app.kubernetes.io/component: orders}
@@ -54,12 +56,12 @@ spec:
               valueFrom: {secretKeyRef: {name: orders-database, key: url}}
             - name: QUARKUS_DATASOURCE_USERNAME
               valueFrom: {secretKeyRef: {name: orders-database, key: username}}
-            - name: QUARKUS_DATASOURCE_PASSWORD
-              valueFrom: {secretKeyRef: {name: orders-database, key: password}}
+            - {name: CURFEW_DB_PASSWORD_FILE, value: /etc/curfew/database/password}
+          # 11.5 minutes: migrations give up after 10, and the process then says why.
           startupProbe:
             httpGet: {path: /q/health/started, port: management}
             periodSeconds: 2
-            failureThreshold: 90
+            failureThreshold: 345
           livenessProbe:
             httpGet: {path: /q/health/live, port: management}
             timeoutSeconds: 5
@@ -74,16 +76,21 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          # No subPath: the kubelet would stop updating the file, and tokens could not rotate.
+          # No subPath: the kubelet would stop updating the files, and tokens and passwords could not rotate.
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             - {name: p99, mountPath: /etc/curfew/p99, readOnly: true}
             - {name: tokens, mountPath: /etc/curfew/tokens, readOnly: true}
+            - {name: database, mountPath: /etc/curfew/database, readOnly: true}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
         - name: p99
           configMap: {name: p99}
+        - name: database
+          secret:
+            secretName: orders-database
+            items: [{key: password, path: password}]
         - name: tokens
           secret:
             secretName: service-tokens

@@ -7,8 +7,9 @@ resources:
 # components:
 #   - ../../components/monitoring
 #   - ../../components/istio
+#   - ../../components/pgbouncer
 images:
-  - {name: curfew, newName: curfew, newTag: 1.0.0}
+  - {name: curfew, newName: curfew, newTag: 2.0.0}
 configMapGenerator:
   - name: identity
     literals:

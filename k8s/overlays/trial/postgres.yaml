@@ -78,4 +78,6 @@ spec:
     - from:
         - podSelector:
             matchLabels: {app.kubernetes.io/name: curfew}
+        - podSelector:
+            matchLabels: {app.kubernetes.io/name: pgbouncer}
       ports: [{port: postgres}]

@@ -20,7 +20,7 @@ import java.util.Properties;
 import java.util.stream.Stream;
 
 /** Reads {@code k8s} without kustomize, so patches are not applied. {@code k8s/validate.sh} covers those. */
-final class Manifests {
+public final class Manifests {
     /** Quarkus's tests run in the module's folder, and the others in the project's. */
     static final Path ROOT = Files.exists(Path.of("k8s")) ? Path.of("") : Path.of("..");
 
@@ -42,7 +42,13 @@ final class Manifests {
 
     /** The resources of this kind in the base, every overlay and every component. */
     static <T> List<T> all(Class<T> kind) {
-        return Stream.of("base", "overlays/production", "overlays/trial", "components/monitoring", "components/istio")
+        return Stream.of(
+                        "base",
+                        "overlays/production",
+                        "overlays/trial",
+                        "components/monitoring",
+                        "components/istio",
+                        "components/pgbouncer")
                 .map(folder -> ROOT.resolve("k8s").resolve(folder))
                 .flatMap(folder -> kustomization(folder)
                         .path("resources")
@@ -55,7 +61,7 @@ final class Manifests {
                 .toList();
     }
 
-    static <T extends HasMetadata> T named(Class<T> kind, String name) {
+    public static <T extends HasMetadata> T named(Class<T> kind, String name) {
         return all(kind).stream()
                 .filter(resource -> resource.getMetadata().getName().equals(name))
                 .findFirst()
@@ -95,7 +101,7 @@ final class Manifests {
         return Scratch.file("rules.yaml", spec.toString());
     }
 
-    static Map<String, String> properties(String text) {
+    public static Map<String, String> properties(String text) {
         var properties = new Properties();
         Unchecked.run(() -> properties.load(new StringReader(text)));
         var map = new HashMap<String, String>();

@@ -3,16 +3,20 @@ package dev.curfew.shop.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.curfew.policy.database.Migrations;
 import dev.curfew.testing.Child;
 import dev.curfew.testing.Programs;
 import io.fabric8.istio.api.networking.v1.VirtualService;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerPort;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.autoscaling.v2.HorizontalPodAutoscaler;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
@@ -30,6 +34,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ManifestsTest {
@@ -46,11 +51,44 @@ class ManifestsTest {
     @Test
     void secretsAreOnlyReferredTo() {
         assertThat(Manifests.all(Secret.class)).isEmpty();
-        assertThat(Manifests.all(Deployment.class).stream()
-                        .flatMap(deployment -> Cluster.container(deployment).getEnv().stream()))
-                .filteredOn(variable -> variable.getName().endsWith("PASSWORD"))
-                .isNotEmpty()
-                .allSatisfy(variable -> assertThat(variable.getValue()).isNull());
+        assertThat(Manifests.all(Deployment.class))
+                .allSatisfy(
+                        deployment -> assertThat(Cluster.container(deployment).getEnv())
+                                .map(EnvVar::getName)
+                                .as("a variable could not be rotated")
+                                .contains("CURFEW_DB_PASSWORD_FILE")
+                                .noneMatch(name -> name.endsWith("PASSWORD")));
+    }
+
+    @Test
+    void thePoolerTakesEveryPodAtFullScaleAndFitsAStockDatabase() {
+        Path folder = Manifests.ROOT.resolve("k8s/components/pgbouncer");
+        Map<String, String> pooler = Manifests.properties(Manifests.read(folder.resolve("pgbouncer.ini")));
+        List<Integer> pods = Manifests.parse(Manifests.read(folder.resolve("services.yaml"))).stream()
+                .filter(HorizontalPodAutoscaler.class::isInstance)
+                .map(scaler -> ((HorizontalPodAutoscaler) scaler).getSpec().getMaxReplicas())
+                .toList();
+        int poolers = Manifests.named(StatefulSet.class, "pgbouncer").getSpec().getReplicas();
+        int pool = Integer.parseInt(Manifests.configMap("settings").get("QUARKUS_DATASOURCE_REACTIVE_MAX_SIZE"));
+
+        assertThat(pods).hasSize(2).allMatch(most -> most > 6);
+        assertThat(pods.stream().mapToInt(most -> (most + 2) * pool).sum())
+                .isLessThan(Integer.parseInt(pooler.get("max_client_conn")));
+        assertThat(poolers * pods.size() * Integer.parseInt(pooler.get("default_pool_size")))
+                .isLessThan(97);
+        assertThat(pooler.keySet())
+                .filteredOn(key -> key.matches("\\d+"))
+                .as("peers")
+                .hasSize(poolers);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"production", "trial"})
+    void theImageHasTheProjectsVersion(String overlay) {
+        String version = Manifests.read(Manifests.ROOT.resolve("pom.xml")).split("</?version>", 3)[1];
+        assertThat(Manifests.ROOT.resolve("k8s/overlays/" + overlay + "/kustomization.yaml"))
+                .content()
+                .contains("newTag: " + version + "}");
     }
 
     @Test
@@ -160,6 +198,16 @@ class ManifestsTest {
             Duration drain = duration("quarkus.shutdown.delay").plus(duration("quarkus.shutdown.timeout"));
             assertThat(Duration.ofSeconds(pod.getTerminationGracePeriodSeconds()))
                     .isGreaterThan(drain);
+        }
+
+        /** Around the migrations, the JVM starts and the pool has 30 s to connect. */
+        @Test
+        void isGivenAsLongToStartAsItsMigrationsAre() {
+            Probe probe = container.getStartupProbe();
+            Duration allowed = Duration.ofSeconds((long) probe.getPeriodSeconds() * probe.getFailureThreshold());
+            assertThat(allowed).isBetween(Migrations.LIMIT.plusMinutes(1), Migrations.LIMIT.plusMinutes(2));
+            assertThat(Duration.ofSeconds(deployment.getSpec().getProgressDeadlineSeconds()))
+                    .isGreaterThan(allowed);
         }
 
         @Test
