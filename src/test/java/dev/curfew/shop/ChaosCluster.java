@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.curfew.testing.Child;
 import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.HttpProxy.Exchange;
+import dev.curfew.testing.PgBouncer;
 import dev.curfew.testing.Postgres;
+import dev.curfew.testing.Scratch;
 import dev.curfew.testing.Service;
 import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.TestDatabase;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,9 +23,13 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Two replicas of orders and two of payments, a PostgreSQL server for each pair, and all that can go wrong. */
+/**
+ * Two replicas of orders and two of payments, with a PostgreSQL server for each pair, or three replicas of both behind
+ * one PgBouncer in transaction mode. And all that can go wrong.
+ */
 final class ChaosCluster implements AutoCloseable {
     private static final int POOL = 6;
+    private static final int SERVER_CONNECTIONS = 4;
 
     enum Fault {
         KILL,
@@ -35,20 +42,31 @@ final class ChaosCluster implements AutoCloseable {
         LOSSY_CALLS
     }
 
-    /** One service: its server, the network to that, and its replicas. The first replica is never killed. */
-    private record Tier(Postgres server, TestDatabase database, TcpProxy network, List<Service> replicas) {
-        static Tier of(Function<TestDatabase, Service> replica) {
+    /**
+     * A server, its pooler if it has one, the network to that, and the replicas that use it. The first replica is never
+     * killed.
+     */
+    private record Tier(
+            Postgres server,
+            TestDatabase database,
+            Optional<PgBouncer> pooler,
+            TcpProxy network,
+            List<Service> replicas) {
+        static Tier of(int count, Optional<String> pgBouncer, Function<TestDatabase, Service> replica) {
             var server = Postgres.embedded();
             TestDatabase database = server.newDatabase();
-            var network = new TcpProxy(database);
+            Optional<PgBouncer> pooler =
+                    pgBouncer.map(program -> PgBouncer.before(database, program, "transaction", SERVER_CONNECTIONS));
+            var network = new TcpProxy(pooler.map(PgBouncer::database).orElse(database));
             return new Tier(
                     server,
                     database,
+                    pooler,
                     network,
                     Stream.generate(() -> replica.apply(database.through(network.port()))
                                     .set("quarkus.datasource.reactive.max-size", POOL)
                                     .set("curfew.orders.give-up-after", "2s"))
-                            .limit(2)
+                            .limit(count)
                             .toList());
         }
     }
@@ -57,19 +75,31 @@ final class ChaosCluster implements AutoCloseable {
     final Set<String> reachedPayments = ConcurrentHashMap.newKeySet();
 
     private final Random calls;
-    private final Tier payments = Tier.of(Shop::paymentsOn);
     private final HttpProxy balancer = new HttpProxy(this::paymentsPort);
-    private final Tier orders = Tier.of(database -> Shop.ordersOn(database, balancer));
+    private final Tier payments;
+    private final Tier orders;
     private final Set<Service> restarting = ConcurrentHashMap.newKeySet();
 
-    ChaosCluster(long seed) {
+    ChaosCluster(long seed, Optional<String> pgBouncer) {
         calls = new Random(seed);
+        if (pgBouncer.isPresent()) {
+            orders = Tier.of(
+                    3,
+                    pgBouncer,
+                    database -> Shop.ordersOn(database, balancer)
+                            .unset("curfew.services")
+                            .set("curfew.auth.service-tokens-file", Scratch.file("tokens", Shop.SERVICE_TOKEN)));
+            payments = orders;
+        } else {
+            payments = Tier.of(2, pgBouncer, Shop::paymentsOn);
+            orders = Tier.of(2, pgBouncer, database -> Shop.ordersOn(database, balancer));
+        }
         disturbCalls(0);
         Service.startAll(processes().toArray(Service[]::new));
     }
 
     List<Shop> replicas() {
-        return IntStream.range(0, 2)
+        return IntStream.range(0, orders.replicas.size())
                 .mapToObj(i ->
                         new Shop(orders.replicas.get(i), orders.database, payments.replicas.get(i), payments.database))
                 .toList();
@@ -78,7 +108,7 @@ final class ChaosCluster implements AutoCloseable {
     /** Causes the fault and repairs it. A killed replica is still starting when this returns. */
     void inflict(Fault fault, Random random) {
         Tier tier = random.nextBoolean() ? orders : payments;
-        Child process = tier.replicas.get(random.nextInt(2)).process();
+        Child process = tier.replicas.get(random.nextInt(tier.replicas.size())).process();
         long millis = 200L + random.nextInt(1000);
         disturbCalls(3);
         switch (fault) {
@@ -111,29 +141,38 @@ final class ChaosCluster implements AutoCloseable {
                     assertThat(orders.database.number("SELECT count(*) FROM orders WHERE status = 'pending'"))
                             .as("pending orders")
                             .isZero();
-                    for (Tier tier : List.of(orders, payments)) {
+                    for (Tier tier : tiers()) {
                         tier.network.repair();
                         assertThat(tier.database.backends("true"))
                                 .as("connections")
-                                .hasSize(2 * POOL)
+                                .hasSizeBetween(
+                                        tier.pooler.isPresent() ? 1 : 2 * POOL,
+                                        tier.pooler.isPresent() ? SERVER_CONNECTIONS : 2 * POOL)
                                 .isEqualTo(tier.database.backends("state = 'idle'"));
                     }
                     processes()
                             .forEach(each -> assertThat(each.metric("curfew_db_connections", "state=\"idle\""))
                                     .isEqualTo(POOL));
                 });
+        orders.pooler.ifPresent(pooler -> assertThat(pooler.timeoutsOnServerConnections(SERVER_CONNECTIONS))
+                .containsOnly("0"));
     }
 
     Stream<Service> processes() {
-        return Stream.concat(orders.replicas.stream(), payments.replicas.stream());
+        return tiers().stream().flatMap(tier -> tier.replicas.stream());
+    }
+
+    private List<Tier> tiers() {
+        return Stream.of(orders, payments).distinct().toList();
     }
 
     @Override
     public void close() {
         processes().forEach(Service::close);
         balancer.close();
-        for (Tier tier : List.of(orders, payments)) {
+        for (Tier tier : tiers()) {
             tier.network.close();
+            tier.pooler.ifPresent(PgBouncer::close);
             tier.server.close();
         }
     }
@@ -158,8 +197,8 @@ final class ChaosCluster implements AutoCloseable {
     }
 
     private int paymentsPort() {
-        Service second = payments.replicas.get(1);
-        return (calls.nextBoolean() && !restarting.contains(second) ? second : payments.replicas.get(0)).port();
+        Service chosen = payments.replicas.get(calls.nextInt(payments.replicas.size()));
+        return (restarting.contains(chosen) ? payments.replicas.get(0) : chosen).port();
     }
 
     /** A process whose migration fails exits, as it should, so the database is left alone while one starts. */

@@ -3,15 +3,23 @@ package dev.curfew.testing;
 import io.zonky.test.db.postgres.embedded.DefaultPostgresBinaryResolver;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import io.zonky.test.db.postgres.embedded.PgBinaryResolver;
+import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** A private PostgreSQL server on loopback that can be stopped and crashed. Its settings are stock, so fsync is on. */
 public final class Postgres implements AutoCloseable {
     private static final String PASSWORD = "test-password";
+    private static final Map<Path, PgBinaryResolver> RESOLVERS = new ConcurrentHashMap<>();
     private static TestDatabase shared;
 
     private final Path binaries;
@@ -36,7 +44,7 @@ public final class Postgres implements AutoCloseable {
                 List.of("primary_conninfo=host=127.0.0.1 port=" + primary.port + " user=postgres password=" + PASSWORD);
         primary.stop();
         Child.run(List.of("cp", "-a", primary.data + "/.", data.toString()));
-        Unchecked.run(() -> Files.createFile(data.resolve("standby.signal")));
+        Unchecked.run(() -> Files.writeString(data.resolve("standby.signal"), ""));
         primary.start();
         start();
     }
@@ -52,14 +60,39 @@ public final class Postgres implements AutoCloseable {
         superuser().execute("SELECT pg_reload_conf()");
     }
 
-    /** Starts a server from the embedded binaries. A setting is {@code name=value}. */
+    /**
+     * Starts a server from the embedded binaries, or from the jar that the system property {@code postgres.jar} names. A
+     * setting is {@code name=value}.
+     */
     public static Postgres embedded(String... settings) {
+        String jar = System.getProperty("postgres.jar");
+        return jar == null
+                ? unpacked(DefaultPostgresBinaryResolver.INSTANCE, settings)
+                : packed(Path.of(jar), settings);
+    }
+
+    /** Starts another version, from its {@code embedded-postgres-binaries} jar. */
+    public static Postgres packed(Path jar, String... settings) {
+        return unpacked(RESOLVERS.computeIfAbsent(jar, first -> (system, machine) -> archiveIn(jar)), settings);
+    }
+
+    private static InputStream archiveIn(Path jar) throws IOException {
+        try (var zip = new ZipFile(jar.toFile())) {
+            ZipEntry archive = zip.stream()
+                    .filter(entry -> entry.getName().endsWith(".txz"))
+                    .findFirst()
+                    .orElseThrow();
+            return new ByteArrayInputStream(zip.getInputStream(archive).readAllBytes());
+        }
+    }
+
+    private static Postgres unpacked(PgBinaryResolver binaries, String... settings) {
         // The library's own launcher forces fsync off and cannot crash a server, so it only unpacks.
         File home = Unchecked.get(() -> {
             var unpack =
                     EmbeddedPostgres.class.getDeclaredMethod("prepareBinaries", PgBinaryResolver.class, File.class);
             unpack.setAccessible(true);
-            return (File) unpack.invoke(null, DefaultPostgresBinaryResolver.INSTANCE, null);
+            return (File) unpack.invoke(null, binaries, null);
         });
         return installed(home.toPath().resolve("bin"), settings);
     }

@@ -111,6 +111,12 @@ public final class TcpProxy implements AutoCloseable {
             silent = true;
         }
 
+        /** Ends it as a host does that has forgotten the connection. */
+        public void reset() {
+            Unchecked.run(() -> client.setSoLinger(true, 0));
+            cut();
+        }
+
         public void cut() {
             links.remove(this);
             Unchecked.run(client::close);
