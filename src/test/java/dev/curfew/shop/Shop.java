@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.UUID;
 
 /** A running shop as its callers and its databases show it. Orders and payments may be one process. */
-record Shop(Service orders, TestDatabase ordersDb, Service payments, TestDatabase paymentsDb) {
+public record Shop(Service orders, TestDatabase ordersDb, Service payments, TestDatabase paymentsDb) {
     static final String SERVICE_TOKEN = "service-" + UUID.randomUUID();
     private static final String ADMIN = Tokens.TRUSTED.of("admin", "admin");
     private static final Path TOKEN_FILE = Scratch.file("service-token", SERVICE_TOKEN + "\n");
@@ -34,7 +34,7 @@ record Shop(Service orders, TestDatabase ordersDb, Service payments, TestDatabas
     }
 
     /** Limits of a minute: a slow machine never reaches them, and work that stops sooner was stopped. */
-    static Service patient(Service service) {
+    public static Service patient(Service service) {
         return service.set("curfew.deadline.p99", "20s")
                 .set("curfew.db.max-statement-time", "60s")
                 .set("curfew.downstream.payments.attempt-timeout", "60s")

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.UUID;
 
 /** A caller with more money than a test can spend, in a shop with more lamps than it can sell. */
-record Customer(Http orders) {
-    static Customer funded(Http orders, Http payments) {
+public record Customer(Http orders) {
+    public static Customer funded(Http orders, Http payments) {
         String admin = Tokens.TRUSTED.of("admin", "admin");
         var customer = new Customer(orders.as(Tokens.TRUSTED.of("customer")));
         insist(orders.as(admin).put("/items/lamp", Map.of("name", "Lamp", "priceCents", 1, "stock", 1_000_000)));
@@ -20,13 +20,13 @@ record Customer(Http orders) {
         return customer;
     }
 
-    Http.Request order() {
+    public Http.Request order() {
         return orders.post("/orders", Map.of("itemId", "lamp", "qty", 1))
                 .key(UUID.randomUUID().toString());
     }
 
     /** A cold process on a busy machine may miss its first deadlines. */
-    static void insist(Http.Request request) {
+    public static void insist(Http.Request request) {
         eventually().until(request::send, answer -> answer.status() < 300);
     }
 }

@@ -13,12 +13,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Callers that each send one request after another until closed, and never retry. */
-final class Load implements AutoCloseable {
+public final class Load implements AutoCloseable {
     private final Map<String, Integer> results = new ConcurrentHashMap<>();
     private final List<Thread> callers;
     private volatile boolean closed;
 
-    Load(int count, Supplier<Http.Request> requests) {
+    public Load(int count, Supplier<Http.Request> requests) {
         Runnable caller = () -> {
             while (!closed) {
                 results.merge(send(requests.get()), 1, Integer::sum);
@@ -29,11 +29,11 @@ final class Load implements AutoCloseable {
     }
 
     /** How often each result came: {@code 201}, {@code 503 overloaded}, or the exception. */
-    Map<String, Integer> results() {
+    public Map<String, Integer> results() {
         return results;
     }
 
-    void awaitMore(int count, String result) {
+    public void awaitMore(int count, String result) {
         int target = results.getOrDefault(result, 0) + count;
         eventually().atMost(Duration.ofMinutes(1)).until(this::results, seen -> seen.getOrDefault(result, 0) >= target);
     }
