@@ -37,9 +37,12 @@ public final class Migrations {
     private static final Logger LOG = Logger.getLogger(Migrations.class);
     private static final long PAUSE_MS = 1000;
 
-    /** It would log an error for each try that meets a lock. A real failure is reported by the start. */
-    private static final java.util.logging.Logger FLYWAY_LOG =
-            java.util.logging.Logger.getLogger("org.flywaydb.core.internal.command.DbMigrate");
+    /** They would log an error for each try that meets a lock. A real failure is reported by the start. */
+    private static final List<java.util.logging.Logger> NOISY = Stream.of(
+                    "org.flywaydb.core.internal.command.DbMigrate",
+                    "org.flywaydb.database.postgresql.PostgreSQLAdvisoryLockTemplate")
+            .map(java.util.logging.Logger::getLogger)
+            .toList();
 
     /** No row unless the tables are only in public. Each is moved singly, as an ordinary role may not own that schema. */
     private static final String MOVE_FROM_PUBLIC = """
@@ -106,7 +109,7 @@ public final class Migrations {
                 .lockRetryCount(0)
                 .callbacks(new MigrationGuard(pooled, endNanos))
                 .load();
-        FLYWAY_LOG.setLevel(java.util.logging.Level.OFF);
+        NOISY.forEach(log -> log.setLevel(java.util.logging.Level.OFF));
         for (int tries = 1; ; tries++) {
             try {
                 LOG.info("Applied " + flyway.migrate().migrationsExecuted + " migrations");
