@@ -8,6 +8,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +34,17 @@ record Page(String list, int limit, String after) {
         return limit + 1;
     }
 
+    /** The same page, ending at the row that brings it to 64K characters, so that many at once still fit the heap. */
+    <T> Page within(List<T> fetched, ToIntFunction<T> characters) {
+        int rows = 0;
+        for (int sum = 0; rows < Math.min(limit, fetched.size()) && sum < 64 << 10; rows++) {
+            sum += characters.applyAsInt(fetched.get(rows));
+        }
+        return new Page(list, rows, after);
+    }
+
     <T> List<T> shown(List<T> fetched) {
-        return fetched.subList(0, Math.min(limit, fetched.size()));
+        return List.copyOf(fetched.subList(0, Math.min(limit, fetched.size())));
     }
 
     <T> @Nullable String next(List<T> fetched, Function<T, String> position) {

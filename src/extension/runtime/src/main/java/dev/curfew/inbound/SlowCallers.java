@@ -1,6 +1,8 @@
 package dev.curfew.inbound;
 
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
@@ -9,8 +11,8 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /**
@@ -64,25 +66,68 @@ public final class SlowCallers {
      * Lets the rest of the body come, since closing at once could destroy the answer, and cuts off what stays too long.
      * Whoever has begun to read the body goes on, so that no thread is left waiting for it.
      */
-    static void clear(HttpServerRequest request, Function<Runnable, ScheduledFuture<?>> later) {
-        boolean bodyRemains = hasUnreadBody(request);
-        var read = new AtomicBoolean(!mayBeStuck(request));
-        ScheduledFuture<?> check = later.apply(() -> {
-            if (!read.get() || hasUnreadBody(request)) {
-                cutOff(request);
-            }
-        });
-        if (bodyRemains) {
-            request.resume();
+    static void clear(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
+        new Remains(request, unread, later).watch();
+    }
+
+    /** Holds on to its request, so it lets go as soon as there is nothing left to cut off. */
+    private static final class Remains implements Runnable, ChannelFutureListener {
+        private final HttpServerRequest request;
+        private final UnreadAnswers unread;
+        private final ScheduledFuture<?> timer;
+        private boolean read;
+
+        Remains(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
+            this.request = request;
+            this.unread = unread;
+            this.read = !mayBeStuck(request);
+            this.timer = later.apply(this);
         }
-        if (request.version() != HttpVersion.HTTP_2) {
-            whenFlushed(request, () -> {
-                read.set(true);
-                if (!hasUnreadBody(request)) {
-                    check.cancel(false);
+
+        void watch() {
+            if (!read) {
+                unread.add(this, request.response().bytesWritten());
+            }
+            netty(request).channel().closeFuture().addListener(this);
+            if (hasUnreadBody(request)) {
+                request.resume();
+            }
+            if (request.version() != HttpVersion.HTTP_2) {
+                whenFlushed(request, () -> {
+                    read = true;
+                    unread.remove(this);
+                    if (!hasUnreadBody(request)) {
+                        letGo();
+                    }
+                });
+            }
+        }
+
+        /** Time is up, or its memory is needed. */
+        @Override
+        public void run() {
+            loopOf(request).execute(() -> {
+                letGo();
+                if (!read || hasUnreadBody(request)) {
+                    cutOff(request);
                 }
             });
         }
+
+        @Override
+        public void operationComplete(ChannelFuture closed) {
+            letGo();
+        }
+
+        private void letGo() {
+            timer.cancel(false);
+            unread.remove(this);
+            netty(request).channel().closeFuture().removeListener(this);
+        }
+    }
+
+    static ScheduledExecutorService loopOf(HttpServerRequest request) {
+        return netty(request).executor();
     }
 
     /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */
