@@ -1,6 +1,6 @@
 package dev.curfew;
 
-import io.quarkus.runtime.LaunchMode;
+import io.quarkus.runtime.ApplicationLifecycleManager;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +13,7 @@ public final class Main {
     public static void main(String... args) {
         // The target is checked later, to say what is wrong with it; Quarkus would answer an empty 400.
         System.setProperty("vertx.disableURIValidation", "true");
-        if (LaunchMode.current().isDev()) {
-            Quarkus.run(args);
-        } else {
-            Quarkus.run(null, Main::exit, args);
-        }
+        Quarkus.run(null, Main::exit, args);
     }
 
     /** The log is written by another thread, which the exit does not wait for. */
@@ -25,6 +21,7 @@ public final class Main {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             System.err.println((cause.equals(failure) ? "Cannot start: " : "Caused by: ") + cause);
         }
-        System.exit(code);
+        // In dev mode this one lets the process live, for the reload.
+        ApplicationLifecycleManager.getDefaultExitCodeHandler().accept(code, failure);
     }
 }
