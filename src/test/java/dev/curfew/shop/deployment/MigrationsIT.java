@@ -60,6 +60,7 @@ class MigrationsIT {
                         work -> new Thread(work).start());
                 eventually().until(() -> database.column(INVALID).contains("theirs"));
                 shop.launch().process().await(() -> shop.isReady() || database.stalled() == 1);
+                assertThat(database.backends("query LIKE 'DROP%theirs'")).isEmpty();
             }
             theirs.join();
             shop.awaitReady();

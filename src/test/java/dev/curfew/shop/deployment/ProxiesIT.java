@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ProxiesIT {
     private static final List<String> HOSTS = List.of("127.0.0.1", "127.0.0.2");
+    private static final int RESTARTS = Integer.getInteger("proxies.restarts", 2);
 
     private final TestDatabase database = Postgres.sharedDatabase();
     private final int port = Scratch.port();
@@ -107,7 +108,8 @@ class ProxiesIT {
         Map<String, Load> loads = fronts.keySet().stream()
                 .collect(toMap(proxy -> proxy, proxy -> new Load(1, customers.get(proxy)::order)));
         try {
-            for (String host : HOSTS) {
+            for (int restart = 0; restart < RESTARTS; restart++) {
+                String host = HOSTS.get(restart % HOSTS.size());
                 Service replica = replicas.get(host);
                 replica.process().signal("TERM");
                 replica.process().awaitExit();
