@@ -14,6 +14,7 @@ public final class Benchmark {
     private static final List<Section> SECTIONS = List.of(
             new StartUp(),
             new Throughput(),
+            new Pooler(),
             new Overload(),
             new Saturation(),
             new Neighbours(),

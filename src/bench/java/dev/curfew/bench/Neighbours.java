@@ -103,17 +103,24 @@ final class Neighbours implements Section {
         Workload quick = others(SHOP.search("common", "q=steel", "Steel"));
         rig.wrk.run(server, quick, 3, 4);
         double seconds = rig.options.seconds(8);
+        rig.keepDatabaseTo("0");
         for (int running : List.of(12, 40)) {
             var greedy = CompletableFuture.runAsync(() -> rig.wrk.run(server, slow, seconds + 1, running));
             List<Call> calls = Overload.offer(rig, server, new Traffic(quick, 50, 0, seconds * 1_000, DEADLINE));
             greedy.join();
             judge(server, "One caller keeps " + running + " slow searches going", calls, quick, 90, report);
         }
+        rig.keepDatabaseTo("0-" + Rig.LAST_CORE);
     }
 
     private static void judge(Server server, String what, List<Call> calls, Workload others, int least, Report report) {
         double share = OpenLoop.goodShare(calls, call -> call.workload().equals(others));
-        Report.progress("%s, %s: %.1f%%", server.name(), what, share);
+        Report.progress(
+                "%s, %s: %.1f%%, %s",
+                server.name(),
+                what,
+                share,
+                OpenLoop.statuses(calls, call -> call.workload().equals(others)));
         report.table("One slow row or caller", "Trouble", "Service", "Others answered in time")
                 .row(what, server.name(), number(share, 1, "%"));
         if (server.name().equals(Server.CURFEW)) {

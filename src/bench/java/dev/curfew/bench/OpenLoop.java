@@ -5,9 +5,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Sends requests when they are due, whatever became of earlier ones, and hangs up on each at its deadline, or after its patience beyond that. */
 final class OpenLoop {
@@ -30,6 +32,11 @@ final class OpenLoop {
         return 100.0
                 * calls.stream().filter(among.and(Call::good)).count()
                 / calls.stream().filter(among).count();
+    }
+
+    /** How many of the calls that match got each status. */
+    static Map<Integer, Long> statuses(List<Call> calls, Predicate<Call> among) {
+        return calls.stream().filter(among).collect(Collectors.groupingBy(Call::status, Collectors.counting()));
     }
 
     static List<Call> run(Callers callers, Traffic... traffic) {
@@ -57,8 +64,9 @@ final class OpenLoop {
         if (left <= 0) {
             return Future.succeededFuture(new Call(workload, arrival.due(), lag, deadline, 0, false));
         }
+        Request request = workload.requests().apply(arrival.number());
         return callers.send(
-                        workload.requests().apply(arrival.number()).timeout(left),
+                        request.headers().containsKey("X-Request-Timeout-Ms") ? request : request.timeout(left),
                         left + arrival.traffic().patience())
                 .map(answer -> {
                     double took = since(start) - arrival.due();

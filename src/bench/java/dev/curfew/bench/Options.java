@@ -14,6 +14,7 @@ final class Options {
               --rounds N     number of rounds (start-up 3, throughput 3, overload 1, sweep 1, memory 10)
               --warm-up N    most seconds for one warm-up, which otherwise ends when it is steady (60)
               --jvm 'FLAGS'  more flags for Curfew's JVM, such as a profiler's or -Dsetting=value
+              --beside DIR   also measure the build of Curfew in this quarkus-app folder, as a peer
               --no-peers     measure Curfew alone
               --no-build     use what was built last time
             """;
@@ -21,6 +22,7 @@ final class Options {
     final List<String> selection = new ArrayList<>();
     final List<String> jvmFlags = new ArrayList<>();
     boolean peers = true;
+    String beside = "";
     double warmUpSeconds = 60;
     private double seconds;
     private int rounds;
@@ -34,6 +36,7 @@ final class Options {
                 case "--rounds" -> rounds = Integer.parseInt(words.remove());
                 case "--warm-up" -> warmUpSeconds = Double.parseDouble(words.remove());
                 case "--jvm" -> jvmFlags.addAll(List.of(words.remove().strip().split("\\s+", -1)));
+                case "--beside" -> beside = words.remove();
                 case "--no-peers" -> peers = false;
                 case "--no-build" -> {} // for src/bench/run
                 default -> selection.add(word);

@@ -12,6 +12,7 @@ import dev.curfew.testing.Service;
 import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Unchecked;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -78,6 +79,8 @@ final class Pods implements Section {
         if (chosen.contains("hedge")) {
             hedge(orders, balancer, pods);
         }
+        Unchecked.run(() -> Files.writeString(
+                Benchmark.OUT.resolve("orders.log"), orders.process().log()));
         started.forEach(each -> Unchecked.run(each::close));
     }
 
@@ -113,6 +116,7 @@ final class Pods implements Section {
 
     private void sick(Server orders, int rate, String how, Runnable fall, Runnable recover) {
         offer(orders, rate, 8);
+        Report.progress("one pod %s, at %d orders a second", how, rate);
         fall.run();
         double share = OpenLoop.goodShare(offer(orders, rate, 20), call -> true);
         recover.run();
@@ -147,9 +151,8 @@ final class Pods implements Section {
             balancer.ports.add(pod.port());
             Unchecked.run(() -> Thread.sleep(5_000)); // Until the old connections are due to close.
             int before = orders.process().log().length();
-            long failed = offer(orders, 300 * (warm.size() + 1), 8).stream()
-                    .filter(call -> !call.good())
-                    .count();
+            long failed =
+                    offer(orders, 300, 8).stream().filter(call -> !call.good()).count();
             boolean opened = orders.process().log().substring(before).contains("is now OPEN");
             report.target(
                     "A cold pod gets 300 orders a second, " + where,

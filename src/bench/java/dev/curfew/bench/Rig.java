@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** PostgreSQL, Curfew and the peers, with their data. All of them end with this JVM. */
 final class Rig {
@@ -50,6 +52,9 @@ final class Rig {
                 psql(database, "-f", "src/bench/peers/schema.sql");
             }
             servers.add(start(name, database));
+        }
+        if (!options.beside.isEmpty()) {
+            servers.add(start(Server.BESIDE, postgres.newDatabase()));
         }
     }
 
@@ -96,6 +101,17 @@ final class Rig {
                 of.forEach(server -> psql(server.database(), "-c", "ALTER TABLE items DISABLE ROW LEVEL SECURITY"));
     }
 
+    /** Keeps PostgreSQL to these cores, so that its busy backends cannot starve the service and the driver. */
+    void keepDatabaseTo(String cores) {
+        var postmaster = ProcessHandle.of(postgres.superuser()
+                        .number("SELECT split_part(pg_read_file('postmaster.pid'), E'\\n', 1)::int"))
+                .orElseThrow();
+        String pids = Stream.concat(Stream.of(postmaster), postmaster.children())
+                .map(process -> "" + process.pid())
+                .collect(Collectors.joining(" "));
+        Shell.run("sh", "-c", "for pid in %s; do taskset -p -c %s $pid || true; done".formatted(pids, cores));
+    }
+
     /** How many connections the server has opened so far, from PostgreSQL's log. */
     long backendsStarted(Server server) {
         return postgres.log()
@@ -119,7 +135,11 @@ final class Rig {
     }
 
     private Server start(String name, TestDatabase database) {
-        Server server = name.equals(Server.CURFEW) ? launchCurfew(database) : launchPeer(name, database);
+        Server server = switch (name) {
+            case Server.CURFEW -> launchCurfew(database);
+            case Server.BESIDE -> launchOtherBuild(database);
+            default -> launchPeer(name, database);
+        };
         server.process().await(() -> answers(server));
         return server;
     }
@@ -156,6 +176,12 @@ final class Rig {
         service = curfewOn(database, settings).launch();
         Report.progress("Curfew is process %d on port %d", service.process().pid(), service.port());
         return new Server(Server.CURFEW, service.port(), service.process(), database);
+    }
+
+    private Server launchOtherBuild(TestDatabase database) {
+        Service other =
+                curfewOn(database, Map.of()).app(Path.of(options.beside)).launch();
+        return new Server(Server.BESIDE, other.port(), other.process(), database);
     }
 
     private static Server launchPeer(String name, TestDatabase database) {

@@ -7,8 +7,8 @@ import dev.curfew.bench.OpenLoop.Traffic;
 import dev.curfew.testing.Child;
 import dev.curfew.testing.Unchecked;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -19,6 +19,8 @@ final class Saturation implements Section {
     private static final Workloads SHOP = new Workloads(Rig.ITEMS);
     private static final List<Workload> WORKLOADS = List.of(SHOP.getItem(), SHOP.page(), SHOP.charge());
     private static final int NICENESS = 10;
+    /** Left out of the figures: the callers begin with no connection at all. */
+    private static final int RAMP = 3_000;
 
     /** Answers a second, and CPU seconds for each. */
     private record Cost(double rate, double seconds) {}
@@ -38,6 +40,7 @@ final class Saturation implements Section {
         List<Workload> workloads = WORKLOADS.stream()
                 .filter(workload -> chosen.contains(workload.name()))
                 .toList();
+        rig.restartCurfew(Rig.UNSHARED);
         for (Server server : List.copyOf(rig.servers)) {
             rig.load(server, Rig.ITEMS, "shop");
             for (Workload workload : Stream.concat(workloads.stream(), Stream.of(SHOP.spentBudget()))
@@ -45,7 +48,11 @@ final class Saturation implements Section {
                 WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
             }
             // Refusals and new connections run other code, in the driver too.
-            workloads.forEach(workload -> rig.wrk.run(server, timed(workload, 70), 4, 2_000));
+            for (Workload workload : workloads) {
+                rig.wrk.run(server, with(workload, "X-Request-Timeout-Ms", "70"), 4, 2_000);
+                rig.wrk.run(server, with(workload, "Connection", "close"), 4);
+                WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
+            }
             Overload.offer(rig, server, new Traffic(SHOP.getItem(), 5_000, 0, 3_000, Surge.DEADLINE));
             try (Child spinner = Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done")) {
                 server.starve(NICENESS);
@@ -55,18 +62,20 @@ final class Saturation implements Section {
             server.process().close();
             rig.replace(server);
         }
+        rig.restartCurfew(Map.of());
     }
 
-    private static Workload timed(Workload workload, int millis) {
+    private static Workload with(Workload workload, String header, String value) {
         return new Workload(
                 workload.name(),
                 1_000,
                 workload.status(),
                 workload.text(),
-                n -> workload.requests().apply(n).timeout(millis));
+                n -> workload.requests().apply(n).with(header, value));
     }
 
     private static Cost cost(Rig rig, Server server, Workload workload) {
+        rig.wrk.run(server, workload, 2);
         double before = server.cpuSeconds();
         double rate = rig.wrk.run(server, workload, 4).rate();
         return new Cost(rate, (server.cpuSeconds() - before) / (rate * 4));
@@ -83,20 +92,32 @@ final class Saturation implements Section {
                 "Goodput, of capacity",
                 "Of what is possible",
                 "Failed");
+        // A rehearsal, since the compiler starts again on code that meets new cases.
+        Overload.offer(
+                rig,
+                server,
+                new Traffic(workload, 1.5 * cost(rig, server, workload).rate(), 0, 6_000, Surge.DEADLINE));
         Cost cost = cost(rig, server, workload);
         double r = refusalSeconds / cost.seconds();
-        double seconds = rig.options.seconds(8);
+        double seconds = rig.options.seconds(6);
+        double before = server.cpuSeconds();
+        int spent = Overload.offer(
+                        rig, server, new Traffic(SHOP.spentBudget(), 2 * cost.rate(), 0, 4_000, Surge.DEADLINE))
+                .size();
+        Report.progress(
+                "%s: at this driver's 2×, a spent budget costs %.2f of `%s`",
+                server.name(), (server.cpuSeconds() - before) / spent / cost.seconds(), workload.name());
         for (double aim : List.of(0.5, 1.3, 2.0)) {
             for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
                 // The traffic runs on beyond the window, so that only a service under load is measured.
-                var window = CompletableFuture.supplyAsync(() -> cpuBetween(server, Surge.RAMP, seconds));
-                double end = Surge.RAMP + seconds * 1_000;
+                var window = CompletableFuture.supplyAsync(() -> cpuBetween(server, RAMP, seconds));
+                double end = RAMP + seconds * 1_000;
                 List<Call> calls = Overload.offer(
                                 rig,
                                 server,
                                 new Traffic(workload, aim * cost.rate(), 0, end + 500, Surge.DEADLINE, patience))
                         .stream()
-                        .filter(call -> call.due() >= Surge.RAMP && call.due() < end)
+                        .filter(call -> call.due() >= RAMP && call.due() < end)
                         .toList();
                 double capacity = aim < 1 ? cost.rate() * seconds : window.join() / cost.seconds();
                 double load = calls.size() / capacity;
@@ -112,7 +133,7 @@ final class Saturation implements Section {
                         aim * cost.rate(),
                         callers,
                         goodput,
-                        calls.stream().collect(Collectors.groupingBy(Call::status, Collectors.counting())));
+                        OpenLoop.statuses(calls, call -> true));
                 table.row(
                         "`" + workload.name() + "`",
                         server.name(),

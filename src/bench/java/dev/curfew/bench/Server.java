@@ -10,6 +10,7 @@ import java.nio.file.Path;
 record Server(String name, int port, Child process, TestDatabase database) {
     static final String CURFEW = "Curfew";
     static final String UNSHARED = "Curfew, unshared";
+    static final String BESIDE = "Other build";
     static final String GO = "Go";
     static final String QUARKUS = "Quarkus";
 
@@ -17,10 +18,12 @@ record Server(String name, int port, Child process, TestDatabase database) {
         return db.url().replace("//", "//" + db.user() + ":" + db.password() + "@");
     }
 
-    /** Lowers the priority of every thread, and keeps them to the last core. It cannot be undone. */
+    /** Lowers the priority of every thread but the JIT compiler's, and keeps them to the last core, for good. */
     void starve(int niceness) {
-        Shell.run("taskset", "-a", "-p", "-c", Rig.LAST_CORE, process.pid());
-        Shell.run("sh", "-c", "renice -n %d -p $(ls /proc/%d/task)".formatted(niceness, process.pid()));
+        Shell.run("sh", "-c", """
+                for task in $(grep -L Compiler /proc/%d/task/*/comm | cut -d/ -f5); do
+                    taskset -p -c %d $task && renice -n %d -p $task || true
+                done""".formatted(process.pid(), Rig.LAST_CORE, niceness));
     }
 
     double cpuSeconds() {

@@ -59,7 +59,8 @@ final class Wrk {
     }
 
     private static String text(Request request) {
-        var text = new StringBuilder(request.caller() + " " + request.method() + " " + request.path())
+        var text = new StringBuilder(request.caller() + " " + request.method() + " "
+                        + request.path().replace("%", "%%"))
                 .append(" HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer %s\r\n");
         request.headers().forEach((name, value) -> text.append(name + ": " + value + "\r\n"));
         if (!request.body().isEmpty()) {

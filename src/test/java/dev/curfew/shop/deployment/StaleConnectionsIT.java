@@ -62,9 +62,10 @@ class StaleConnectionsIT {
     }
 
     @Test
-    void norDoesOneOfEightThatComeAtOnce() {
+    void norDoesOneOfAsManyThatComeAtOnce() {
         goStale(TcpProxy.Link::silence);
-        assertThat(atOnce(8).stream().map(answer -> answer.join().status())).containsOnly(201);
+        assertThat(atOnce(CONNECTIONS).stream().map(answer -> answer.join().status()))
+                .containsOnly(201);
     }
 
     @Test

@@ -162,6 +162,14 @@ class MonitoringIT {
                         .until(() -> !prometheus
                                 .query("curfew_requests_seconds_count{kind='replay'}")
                                 .isEmpty());
+                try (var slow = CLUSTER.ordersDatabase.slow("items", Duration.ofMillis(150));
+                        var tooMany = new Load(
+                                40, () -> customer.orders().get("/items?q=lamp").timeoutMs(400))) {
+                    eventually()
+                            .until(() -> !prometheus
+                                    .query("curfew_refusals_total{reason='queue'}")
+                                    .isEmpty());
+                }
                 CLUSTER.payments.close();
                 try (var slow = CLUSTER.ordersDatabase.slow("items", Duration.ofSeconds(30));
                         var cutShort = new Load(10, () -> customer.orders().get("/items?q=lamp"));

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledFuture;
+import java.util.function.IntSupplier;
 import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 
@@ -207,6 +208,9 @@ public abstract class Scope {
     public final void expectUnwinding() {
         unwindsByItself = true;
     }
+
+    /** A queue has refused this work for want of time. The supplier tells how many of its kind wait there from now on. */
+    public void turnedAway(IntSupplier waiters) {}
 
     /** The span that the calling code runs in. */
     public abstract Tracing.Span span();

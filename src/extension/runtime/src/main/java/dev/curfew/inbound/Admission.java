@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.problem.Problem;
+import io.netty.channel.Channel;
 import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.ScheduledExecutorService;
 
@@ -17,6 +18,7 @@ final class Admission {
     private static final Problem BACKLOG = Budget.overloaded("backlog");
 
     private final Endpoints endpoints;
+    private final Backlog backlog;
 
     private final ThreadLocal<Watch> loops = ThreadLocal.withInitial(Watch::new);
 
@@ -26,7 +28,8 @@ final class Admission {
         int idleBeats = Integer.MAX_VALUE;
     }
 
-    Admission(Endpoints endpoints) {
+    Admission(Endpoints endpoints, Backlog backlog) {
+        this.backlog = backlog;
         this.endpoints = endpoints;
     }
 
@@ -35,6 +38,10 @@ final class Admission {
         Watch watch = loops.get();
         if (watch.idleBeats == Integer.MAX_VALUE) {
             watch.lag.restart(now);
+            Channel server = SlowCallers.serverOf(request.request());
+            if (server != null) {
+                Door.put(server, endpoints.longestNanos());
+            }
             keepBeating(SlowCallers.loopOf(request.request()), watch);
         }
         watch.idleBeats = 0;
@@ -56,17 +63,17 @@ final class Admission {
     }
 
     /** Returns whether it has refused the request, which it does only to one that is sure to have a deadline. */
-    boolean refuses(Exchange exchange, RoutingContext request, long offerMs, long unreadNanos, long now) {
-        Endpoint endpoint =
-                unreadNanos > 0 || endpoints.mayHaveBacklog(now) ? endpoints.sureOfDeadline(request, offerMs) : null;
+    boolean refuses(Exchange exchange, long offerMs, long unreadNanos, long now) {
+        Endpoint endpoint = unreadNanos > 0 || backlog.mayRefuse(now) ? exchange.sureOfDeadline() : null;
         if (endpoint == null) {
             return false;
         }
         long budgetNanos =
                 MILLISECONDS.toNanos(Math.min(offerMs, endpoint.operation().limitMs()));
-        Problem refusal = loops.get().lag.refuses(unreadNanos, budgetNanos, now)
+        LoopLag lag = loops.get().lag;
+        Problem refusal = lag.refuses(unreadNanos, budgetNanos, now)
                 ? NO_CPU
-                : endpoint.meters().hasBacklog(now) ? BACKLOG : null;
+                : backlog.refuses(endpoint.operation(), lag.isUsuallyLate(), now) ? BACKLOG : null;
         if (refusal != null) {
             exchange.refuseAs(endpoint, refusal);
         }

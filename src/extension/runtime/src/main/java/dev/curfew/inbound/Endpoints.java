@@ -1,6 +1,7 @@
 package dev.curfew.inbound;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Operation;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The application's JAX-RS methods, and the meters of every operation that is served. */
 @Singleton
 public final class Endpoints {
+
     private final Map<String, OperationMeters> served = new ConcurrentHashMap<>();
     private final Operations operations;
     private final List<OptionalService> services;
@@ -102,13 +104,9 @@ public final class Endpoints {
         return found;
     }
 
-    boolean mayHaveBacklog(long now) {
-        for (Endpoint endpoint : all) {
-            if (endpoint.meters().hasBacklog(now)) {
-                return true;
-            }
-        }
-        return false;
+    /** The most time that any request can have, or for ever if an endpoint has no limit. */
+    long longestNanos() {
+        return exempt.isEmpty() ? MILLISECONDS.toNanos(unrouted().operation().limitMs()) : Long.MAX_VALUE;
     }
 
     /** The HTTP methods of the endpoints at a path. */

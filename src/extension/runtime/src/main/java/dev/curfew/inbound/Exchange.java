@@ -19,6 +19,7 @@ import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jboss.logging.Logger.Level;
@@ -49,7 +50,8 @@ final class Exchange extends Scope {
     private final Tracing.Span span;
     private final AtomicReference<Progress> progress = new AtomicReference<>(Progress.WAITING);
     private volatile @Nullable Endpoint endpoint;
-    private volatile @Nullable Boolean sureOfDeadline;
+    private volatile @Nullable Endpoint likely;
+    private volatile boolean guessed;
     private volatile @Nullable Problem badHeader;
     private volatile boolean invoked;
     private volatile boolean ended;
@@ -157,6 +159,7 @@ final class Exchange extends Scope {
     /** Before routing, for a request whose endpoint can be told from its path. */
     void refuseAs(Endpoint likely, Problem reason) {
         endpoint = likely;
+        narrow(likely.operation(), budget());
         refuse(reason, null);
     }
 
@@ -216,6 +219,7 @@ final class Exchange extends Scope {
         Endpoint matched = endpoint;
         OperationMeters meters = matched == null ? gate.endpoints.unrouted() : matched.meters();
         meters.running.remove(this);
+
         meters.record(
                 status,
                 response.headers().contains(REPLAYED),
@@ -247,15 +251,22 @@ final class Exchange extends Scope {
     @Override
     public boolean isStoppable() {
         Endpoint matched = endpoint;
-        if (matched != null) {
-            return matched.isStoppable();
+        return matched != null ? matched.isStoppable() : sureOfDeadline() != null;
+    }
+
+    /** See {@link Endpoints#sureOfDeadline}. */
+    @Nullable
+    Endpoint sureOfDeadline() {
+        if (!guessed) {
+            likely = gate.endpoints.sureOfDeadline(routing, offerMs);
+            guessed = true;
         }
-        Boolean sure = sureOfDeadline;
-        if (sure == null) {
-            sure = gate.endpoints.sureOfDeadline(routing, offerMs) != null;
-            sureOfDeadline = sure;
-        }
-        return sure;
+        return likely;
+    }
+
+    @Override
+    public void turnedAway(IntSupplier waiters) {
+        gate.backlog.refused(operation(), waiters, System.nanoTime());
     }
 
     @Override

@@ -29,6 +29,7 @@ public final class Gate {
 
     final UnreadAnswers unread;
 
+    final Backlog backlog = new Backlog();
     private final Admission admission;
 
     private final long marginMs;
@@ -38,7 +39,7 @@ public final class Gate {
         this.endpoints = endpoints;
         this.tracing = tracing;
         this.log = log;
-        this.admission = new Admission(endpoints);
+        this.admission = new Admission(endpoints, backlog);
         this.unread = new UnreadAnswers(
                 settings.maxUnreadAnswers().map(MemorySize::asLongValue).orElse(Long.MAX_VALUE));
         this.marginMs = settings.safetyMargin().toMillis();
@@ -73,7 +74,7 @@ public final class Gate {
         var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
         if (refusal != null && !endpoints.mayBeExempt(routing)) {
             exchange.refuse(refusal, null);
-        } else if (!admission.refuses(exchange, routing, offerMs, unreadNanos, now)) {
+        } else if (!admission.refuses(exchange, offerMs, unreadNanos, now)) {
             exchange.begin(refusal);
         }
     }

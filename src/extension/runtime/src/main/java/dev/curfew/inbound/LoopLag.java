@@ -20,6 +20,7 @@ final class LoopLag {
 
     private long dueNanos;
     private long lastLagNanos;
+    private long usualLagNanos;
     private long strainEndNanos;
     private int lateBeats;
     private int requestsWhileLate;
@@ -45,6 +46,7 @@ final class LoopLag {
             strainEndNanos = now + STRAIN_NANOS;
         }
         lastLagNanos = lag;
+        usualLagNanos += (lag - usualLagNanos) / 16;
         dueNanos = now + BEAT_NANOS;
     }
 
@@ -53,6 +55,11 @@ final class LoopLag {
         requests++;
         requestsWhileLate++;
         return now - strainEndNanos < 0 ? Math.max(0, now - dueNanos) + lastLagNanos / 2 : 0;
+    }
+
+    /** Whether its turns have been long of late, though maybe not long enough to endanger a request. */
+    boolean isUsuallyLate() {
+        return usualLagNanos > BEAT_NANOS / 8;
     }
 
     boolean refuses(long unreadNanos, long budgetNanos, long now) {

@@ -31,21 +31,17 @@ public final class OperationMeters {
 
     private record Result(int status, Kind kind) {}
 
-    /** Enough to keep any pool busy. */
-    private static final int BACKLOG = 256;
-
     final LatencyWindow window = new LatencyWindow();
 
     /** The requests under a deadline that have reached this operation. */
     final Set<Exchange> running = ConcurrentHashMap.newKeySet();
-
-    private volatile long backlogEndNanos = System.nanoTime();
 
     private final Operation operation;
     private final Meters meters;
     private final LongConsumer budgets;
     private final Map<Result, LongConsumer> durations = new ConcurrentHashMap<>();
     private final Map<String, Runnable> expiries = new ConcurrentHashMap<>();
+    private final Map<String, Runnable> refusals = new ConcurrentHashMap<>();
 
     OperationMeters(Operation operation, Meters meters) {
         this.operation = operation;
@@ -69,13 +65,10 @@ public final class OperationMeters {
             kind = by.equals("limit") ? Kind.CUT_SHORT : kind;
         }
         if (status == 503 && problem != null && problem.member("reason") instanceof String reason) {
-            expiries.computeIfAbsent(
+            refusals.computeIfAbsent(
                             reason,
                             first -> meters.counter("curfew.refusals", "operation", operation.name(), "reason", reason))
                     .run();
-            if (reason.equals("queue")) {
-                backlogEndNanos = System.nanoTime() + 1_000_000_000;
-            }
         }
         if (kind == Kind.WORK || kind == Kind.CUT_SHORT) {
             window.record(nanos, kind == Kind.CUT_SHORT);
@@ -84,11 +77,6 @@ public final class OperationMeters {
             budgets.accept(MILLISECONDS.toNanos(budgetMs));
         }
         durations.computeIfAbsent(new Result(status, kind), this::newTimer).accept(nanos);
-    }
-
-    /** Whether the connection queue has just had to refuse some of its requests, and still has plenty. */
-    boolean hasBacklog(long now) {
-        return now - backlogEndNanos < 0 && running.size() >= BACKLOG;
     }
 
     private LongConsumer newTimer(Result result) {

@@ -1,9 +1,11 @@
 package dev.curfew.inbound;
 
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ServerChannel;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Stream;
@@ -14,6 +16,7 @@ import io.vertx.core.net.impl.ConnectionBase;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What can outlast an answer: a request body that keeps coming, and an answer that the caller does not read. Vert.x
@@ -90,6 +93,11 @@ public final class SlowCallers {
             }
             netty(request).channel().closeFuture().addListener(this);
             if (hasUnreadBody(request)) {
+                request.end().onSuccess(ended -> {
+                    if (read) {
+                        letGo();
+                    }
+                });
                 request.resume();
             }
             if (request.version() != HttpVersion.HTTP_2) {
@@ -124,6 +132,11 @@ public final class SlowCallers {
             unread.remove(this);
             netty(request).channel().closeFuture().removeListener(this);
         }
+    }
+
+    /** Null if the request did not come through a socket. */
+    static @Nullable Channel serverOf(HttpServerRequest request) {
+        return netty(request).channel().parent() instanceof ServerChannel server ? server : null;
     }
 
     static ScheduledExecutorService loopOf(HttpServerRequest request) {

@@ -147,8 +147,14 @@ final class Attempt {
         span.end(failure == null ? null : failure.cause());
         if (reply != null && failure == null) {
             turn.succeeded(reply);
-        } else if (failure != null && turn.failed(failure, reply) && link != null) {
-            peer.links.failed(link, answered);
+        } else if (failure != null) {
+            // Many connections that died together are one failure, and say nothing of the next one.
+            boolean known = link != null && link.uses.get() > 1 && !answered && peer.links.isStale(link);
+            if (turn.failed(failure, reply, known) && link != null) {
+                peer.links.failed(link, answered);
+            } else if (link != null && failure.kind() == Kind.OVERLOADED) {
+                peer.links.refused(link);
+            }
         }
     }
 

@@ -5,11 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Fails calls fast while a downstream is down. It opens when 14 of the last 16 attempts have failed, which 30% of
- * random failures next to never does, and then lets one through each second until one succeeds.
+ * random failures next to never does, and then lets one through each second until one succeeds. Timeouts must also
+ * have lasted a while: a pause or a cold start makes many at once, and is soon over.
  */
 final class Breaker {
     private static final Logger LOG = Logger.getLogger(Breaker.class);
     private static final long PAUSE_NANOS = 1_000_000_000;
+    private static final long PATIENCE_NANOS = 2_500_000_000L;
 
     enum Health {
         SUCCESS,
@@ -25,6 +27,9 @@ final class Breaker {
 
         /** One bit for each of the last attempts. */
         private int failures;
+
+        private boolean failing;
+        private long failingSinceNanos;
 
         private Period(boolean closed) {
             this.closed = closed;
@@ -48,13 +53,19 @@ final class Breaker {
         return now;
     }
 
-    synchronized void report(Period admitted, Health health) {
+    synchronized void report(Period admitted, Health health, long begunNanos, boolean timedOut) {
         admitted.probing = false;
         if (health == Health.NEUTRAL || !admitted.equals(period)) {
             return;
         }
         admitted.failures = (admitted.failures << 1 | (health == Health.FAILURE ? 1 : 0)) & 0xffff;
-        if (!admitted.closed || Integer.bitCount(admitted.failures) >= 14) {
+        int count = Integer.bitCount(admitted.failures);
+        admitted.failingSinceNanos = admitted.failing ? admitted.failingSinceNanos : begunNanos;
+        admitted.failing = health == Health.FAILURE || (admitted.failing && count >= 8);
+        boolean down = health == Health.FAILURE
+                && count >= 14
+                && (!timedOut || System.nanoTime() - admitted.failingSinceNanos >= PATIENCE_NANOS);
+        if (down || !admitted.closed) {
             period = new Period(health == Health.SUCCESS);
             if (period.closed != admitted.closed) {
                 LOG.warnf("The circuit breaker for %s is now %s", name, period.closed ? "CLOSED" : "OPEN");

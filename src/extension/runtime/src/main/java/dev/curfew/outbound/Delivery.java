@@ -29,6 +29,7 @@ final class Delivery extends Task<Reply> {
         /** Whether an earlier attempt may have reached the downstream. */
         final boolean repeat = reached || !running.isEmpty();
 
+        private final long begunNanos = System.nanoTime();
         private final long unhurriedMs;
         private final Breaker.Period admitted;
         private Runnable abort = () -> {};
@@ -48,16 +49,16 @@ final class Delivery extends Task<Reply> {
         }
 
         void succeeded(Reply result) {
-            if (end(Health.SUCCESS)) {
+            if (end(Health.SUCCESS, false)) {
                 stopAll();
                 succeed(result);
             }
         }
 
         /** Returns whether the failure counts against the downstream. */
-        boolean failed(Failure failure, @Nullable Reply reply) {
-            Health health = peer.policy.health(failure, timeMs, unhurriedMs);
-            if (end(health)) {
+        boolean failed(Failure failure, @Nullable Reply reply, boolean countedAlready) {
+            Health health = countedAlready ? Health.NEUTRAL : peer.policy.health(failure, timeMs, unhurriedMs);
+            if (end(health, failure.timedOut())) {
                 lastReply = reply;
                 reached |= failure.kind() != Failure.Kind.NOT_SENT;
                 decide(failure, timeMs);
@@ -65,10 +66,10 @@ final class Delivery extends Task<Reply> {
             return health == Health.FAILURE;
         }
 
-        private boolean end(Health health) {
+        private boolean end(Health health, boolean timedOut) {
             boolean wasRunning = running.remove(this);
             if (wasRunning) {
-                peer.report(admitted, health);
+                peer.report(admitted, health, begunNanos, timedOut);
             }
             return wasRunning;
         }
@@ -109,7 +110,7 @@ final class Delivery extends Task<Reply> {
     private void stopAll() {
         cancelNext();
         for (Turn turn : List.copyOf(running)) {
-            turn.end(Health.NEUTRAL);
+            turn.end(Health.NEUTRAL, false);
             turn.abort.run();
         }
     }

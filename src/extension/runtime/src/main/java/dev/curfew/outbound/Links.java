@@ -14,9 +14,11 @@ final class Links {
     private volatile long staleBeforeNanos = System.nanoTime();
     private volatile long troubleNanos = System.nanoTime() - 10 * SECOND;
 
+    private volatile long droppedNanos = troubleNanos;
+
     /** If not, the connection is closed, and the request must ask for another. It may have written nothing yet. */
     boolean mayUse(Link link, HttpClientRequest request) {
-        if (link.failed || link.answeredNanos - staleBeforeNanos < 0) {
+        if (link.failed || isStale(link)) {
             request.connection().close();
             return false;
         }
@@ -28,6 +30,24 @@ final class Links {
             request.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }
         return true;
+    }
+
+    /**
+     * One pod may be too busy while the others have room. Few connections are dropped for that, since new ones would add
+     * to the load if all pods are busy.
+     */
+    void refused(Link link) {
+        long now = System.nanoTime();
+        troubleNanos = now;
+        if (now - droppedNanos > SECOND / 50) {
+            droppedNanos = now;
+            link.failed = true;
+        }
+    }
+
+    /** Whether it has been silent since another one, which was found dead, last worked. */
+    boolean isStale(Link link) {
+        return link.answeredNanos - staleBeforeNanos < 0;
     }
 
     /** Connections tend to go stale together, so one that was dead condemns all that have been silent for as long. */

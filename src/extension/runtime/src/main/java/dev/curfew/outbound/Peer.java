@@ -44,8 +44,8 @@ final class Peer {
         meters.gauge("curfew.downstream.breaker.state", breaker::level, "downstream", name);
     }
 
-    void report(Breaker.Period admitted, Breaker.Health health) {
+    void report(Breaker.Period admitted, Breaker.Health health, long begunNanos, boolean timedOut) {
         requireNonNull(attempts.get(health)).run();
-        breaker.report(admitted, health);
+        breaker.report(admitted, health, begunNanos, timedOut);
     }
 }

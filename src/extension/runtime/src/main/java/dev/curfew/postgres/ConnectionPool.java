@@ -16,6 +16,7 @@ final class ConnectionPool extends Lender<Session> {
 
     private final Vertx vertx;
     private final long timer;
+    private final boolean keptOpen;
 
     /** Why no connection can be had, while that is being looked into anyway. */
     private volatile @Nullable Throwable outage;
@@ -23,6 +24,7 @@ final class ConnectionPool extends Lender<Session> {
     ConnectionPool(Vertx vertx, String label, PoolPlan plan, Operations operations, Meters meters) {
         super(label, plan.keptOpen() ? 0 : plan.options().getMaxSize(), true, meters);
         this.vertx = vertx;
+        this.keptOpen = plan.keptOpen();
         this.operations = operations;
         this.connector = new Connector(vertx, plan, this, new Canceller(vertx, meters, "datasource", label));
         meters.gauge("curfew.db.connections", this::idle, "state", "idle", "datasource", label);
@@ -48,6 +50,12 @@ final class ConnectionPool extends Lender<Session> {
     public void add(Session session) {
         outage = null;
         super.add(session);
+    }
+
+    /** With no connection at all, it is not the load that keeps a waiter from getting one. */
+    @Override
+    protected Throwable noConnection() {
+        return connector.size() == 0 && keptOpen ? SqlFailures.UNAVAILABLE : super.noConnection();
     }
 
     /** Fails all waiters, and if it lasts, everyone who comes before the next connection does. */

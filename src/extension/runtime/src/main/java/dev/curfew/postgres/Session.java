@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * server has confirmed every cancel; if it does not, the connection is closed.
  */
 final class Session {
-    /** A cancel costs the server a fork, so a statement first gets this long to end by itself. */
+    /** A cancel costs the server a fork, so a statement that has only just begun gets this long to end by itself. */
     private static final long CANCEL_GRACE_MS = 10;
 
     /** Postgres drops a cancel that comes before it has read the statement. The wait doubles each time. */
@@ -162,7 +162,8 @@ final class Session {
             running.watched = true;
             Stop stop = running.stop.get();
             if (stop != Stop.NEVER) {
-                context.setTimer(CANCEL_GRACE_MS, timer -> {
+                boolean young = System.nanoTime() - running.sentNanos < 2 * CANCEL_GRACE_MS * 1_000_000;
+                context.setTimer(young ? CANCEL_GRACE_MS : 1, timer -> {
                     if (running.equals(command)) {
                         (stop == Stop.ALWAYS ? Future.succeededFuture(false) : server.mayHaveStandby())
                                 .onSuccess(standby -> {

@@ -20,6 +20,7 @@ import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -221,16 +222,21 @@ final class SharedReads {
 
     /** Has the longest budget of a statement's callers, and outlives that caller. It is never opened. */
     private static final class SharedScope extends Scope {
-        private final boolean job;
+        private final Scope longest;
 
         SharedScope(Scope longest) {
             super(longest.context(), longest.operation(), new Budget(longest.millisLeft(), true), "");
-            this.job = longest.isJob();
+            this.longest = longest;
         }
 
         @Override
         public boolean isJob() {
-            return job;
+            return longest.isJob();
+        }
+
+        @Override
+        public void turnedAway(IntSupplier waiters) {
+            longest.turnedAway(waiters);
         }
 
         @Override

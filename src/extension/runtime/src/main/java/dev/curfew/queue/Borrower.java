@@ -15,6 +15,9 @@ public abstract class Borrower<C> {
     long lentNanos;
     boolean evicted;
 
+    @Nullable
+    Scope asker;
+
     /** Takes its place from the operation, the caller and the deadline of the scope, if there is one. */
     protected Borrower(Lender<C> lender, @Nullable Scope scope) {
         this(
@@ -22,6 +25,7 @@ public abstract class Borrower<C> {
                 scope == null ? null : scope.owner(),
                 System.nanoTime(),
                 scope == null ? 0 : scope.deadlineNanos());
+        asker = scope;
     }
 
     Borrower(Lane<C> lane, @Nullable Object owner, long askedNanos, long dueNanos) {

@@ -110,6 +110,10 @@ final class ConnectionQueue<C> {
     /** Refuses those who have become hopeless while they waited, and makes room for those who soon would be. */
     List<Decision<C>> review(long now) {
         List<Decision<C>> decisions = serve(now);
+        for (Lane<C> lane : waiting) {
+            lane.obstructed = holders.stream()
+                    .anyMatch(holder -> holder.lane.main.equals(lane) && lane.isOutlier(now - holder.lentNanos));
+        }
         if (free() <= 1) {
             refuse(waiter -> isHopeless(waiter, now), decisions);
             evictOutliers(now, decisions);

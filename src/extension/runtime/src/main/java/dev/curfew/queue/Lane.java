@@ -13,8 +13,9 @@ final class Lane<C> {
         PATIENT
     }
 
-    private static final long LEAST_OUTLIER_NANOS = 40_000_000;
+    private static final long LEAST_OUTLIER_NANOS = 20_000_000;
     private static final long DROUGHT_NANOS = 1_000_000_000;
+    private static final long FIRST_GUESS_NANOS = 1_000_000;
 
     final Kind kind;
     final ArrayDeque<Borrower<C>> waiters = new ArrayDeque<>();
@@ -26,7 +27,11 @@ final class Lane<C> {
     /** How long a typical loan has lately lasted. Zero until there has been one. */
     long needNanos;
 
+    /** Whether outliers hold some of its connections. */
+    boolean obstructed;
+
     private long lastTypicalEnd;
+    private boolean anyFinished;
 
     Lane(Kind kind) {
         this.kind = kind;
@@ -45,11 +50,14 @@ final class Lane<C> {
      * gives a lower bound, which counts only if no typical one has ended for a second: the database is then slow for everyone.
      */
     void observe(long heldNanos, boolean cutShort, long now) {
-        if (!cutShort && (needNanos == 0 || heldNanos <= 4 * needNanos)) {
+        if (!cutShort && (!anyFinished || heldNanos <= 4 * needNanos)) {
             lastTypicalEnd = now;
         }
-        if (needNanos == 0) {
-            needNanos = cutShort ? 0 : heldNanos;
+        if (!anyFinished && !cutShort) {
+            anyFinished = true;
+            needNanos = heldNanos;
+        } else if (needNanos == 0) {
+            needNanos = Math.min(heldNanos, FIRST_GUESS_NANOS);
         } else if (heldNanos > needNanos && (!cutShort || now - lastTypicalEnd > DROUGHT_NANOS)) {
             needNanos = Math.min(needNanos + needNanos / 8, needNanos + (heldNanos - needNanos) / 4);
         } else if (heldNanos < needNanos && !cutShort) {
@@ -57,7 +65,12 @@ final class Lane<C> {
         }
     }
 
+    /** How many wait because there are too many of them. It is only a hint, and may be read with no lock. */
+    int crowd() {
+        return obstructed ? 0 : waiters.size();
+    }
+
     boolean isOutlier(long heldNanos) {
-        return kind != Kind.PATIENT && needNanos > 0 && heldNanos > Math.max(LEAST_OUTLIER_NANOS, 10 * needNanos);
+        return kind != Kind.PATIENT && anyFinished && heldNanos > Math.max(LEAST_OUTLIER_NANOS, 10 * needNanos);
     }
 }

@@ -20,6 +20,7 @@ public class Lender<C> {
     public static final long REVIEW_MS = 20;
 
     private static final Problem NO_CONNECTION = Budget.overloaded("queue");
+    private static final Problem GREEDY = Budget.overloaded("caller");
     private static final Problem OUTLIER = Budget.overloaded("outlier");
 
     private record Measures(LongConsumer waits, Runnable refusals) {}
@@ -132,6 +133,11 @@ public class Lender<C> {
         return List.copyOf(queue.holders());
     }
 
+    /** What a waiter that is refused is told. */
+    protected Throwable noConnection() {
+        return NO_CONNECTION;
+    }
+
     private boolean decide(Supplier<List<Decision<C>>> event) {
         List<Decision<C>> decisions;
         synchronized (this) {
@@ -144,7 +150,11 @@ public class Lender<C> {
             C connection = decision.connection();
             if (connection == null) {
                 counted.refusals().run();
-                borrower.refuse(borrower.evicted ? OUTLIER : NO_CONNECTION);
+                if (!borrower.evicted && borrower.lane.kind == Lane.Kind.CALLERS && borrower.asker != null) {
+                    borrower.asker.turnedAway(borrower.lane::crowd);
+                }
+                borrower.refuse(
+                        borrower.evicted ? OUTLIER : borrower.lane.kind == Lane.Kind.GREEDY ? GREEDY : noConnection());
             } else {
                 lent = true;
                 counted.waits().accept(borrower.lentNanos - borrower.askedNanos);
