@@ -1,8 +1,10 @@
 -- The statement that Curfew sends for charge. Keep it in step with ChargeResource and Effect.
 \set account random(0, 999)
 \set key random(0, 9000000000000000000)
-WITH stored AS MATERIALIZED (SELECT * FROM idempotency_key(md5(:key)::uuid) WHERE fingerprint IS NOT NULL),
-debit AS (
+WITH stored AS MATERIALIZED (
+    SELECT status, body, location, fingerprint FROM idempotency_keys, string_to_table('one', ',')
+    WHERE id BETWEEN md5(:key)::uuid AND md5(:key)::uuid ORDER BY id LIMIT 1
+), debit AS (
     UPDATE accounts SET balance_cents = balance_cents - 100
     WHERE id = 'customer-' || :account AND balance_cents >= 100 AND NOT EXISTS (SELECT FROM stored) RETURNING 1
 ), charge AS (

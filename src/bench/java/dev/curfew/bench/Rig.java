@@ -159,7 +159,8 @@ final class Rig {
     }
 
     Service curfewOn(TestDatabase database, Map<String, String> with) {
-        var flags = new ArrayList<>(List.of("-XX:MaxRAM=512m", "-XX:+ExitOnOutOfMemoryError"));
+        var flags = new ArrayList<>(
+                List.of("-XX:MaxRAM=512m", "-XX:InitialRAMPercentage=25", "-XX:+ExitOnOutOfMemoryError"));
         // The JVM picks this collector in so small a container, but MaxRAM alone does not make it.
         if (options.jvmFlags.stream().noneMatch(flag -> flag.matches("-XX:\\+Use.*GC"))) {
             flags.add("-XX:+UseSerialGC");

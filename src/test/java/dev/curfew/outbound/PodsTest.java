@@ -45,13 +45,13 @@ class PodsTest extends RuntimeTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aSickPodLosesItsConnectionsToTheOthers(boolean frozen) {
+    @ValueSource(strings = {"frozen", "broken", "overloaded"})
+    void aSickPodLosesItsConnectionsToTheOthers(String state) {
         HttpProxy sick = pods.get(2);
         PODS.ports.add(sick.port());
         eventually().until(() -> succeeding(12) == 12 && !sick.seen().isEmpty());
 
-        sick.rule(frozen ? call -> {} : call -> call.answer(503, "{}"));
+        sick.rule(state.equals("frozen") ? call -> {} : call -> call.answer(503, "{\"code\":\"" + state + "\"}"));
 
         assertThat(LongStream.range(0, 100).map(i -> succeeding(4)).sum()).isGreaterThanOrEqualTo(392);
         assertThat(sick.seen()).hasSizeLessThan(40);

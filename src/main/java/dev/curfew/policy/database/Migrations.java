@@ -89,6 +89,10 @@ public final class Migrations {
             if (url.schema().isPresent()) {
                 refuseTablesLeftInPublic(connection, url.schema().get());
             }
+            if (MigrationHistory.hasAll(connection, url.schema().orElse(null), folders)) {
+                LOG.info("The database needs no migration");
+                return;
+            }
         } catch (SQLException e) {
             throw new ConfigurationException("Cannot use the database at " + url + ": " + e.getMessage(), e);
         }

@@ -20,7 +20,9 @@ import io.quarkus.security.runtime.QuarkusSecurityIdentity;
 import io.quarkus.smallrye.jwt.runtime.auth.JsonWebTokenCredential;
 import io.quarkus.vertx.http.runtime.security.ChallengeData;
 import io.quarkus.vertx.http.runtime.security.HttpAuthenticationMechanism;
+import io.quarkus.vertx.http.runtime.security.HttpSecurityRecorder.DefaultAuthFailureHandler;
 import io.quarkus.vertx.http.runtime.security.HttpSecurityUtils;
+import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
@@ -28,6 +30,7 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import java.security.MessageDigest;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /** Hands a bearer token to Quarkus's identity providers: SmallRye's for a JWT, and this one for a service token. */
@@ -71,12 +74,24 @@ final class BearerTokens implements HttpAuthenticationMechanism, IdentityProvide
                 ? new ServiceLogin()
                 : new TokenAuthenticationRequest(new JsonWebTokenCredential(token));
         HttpSecurityUtils.setRoutingContextAttribute(login, context);
-        return providers.authenticate(login).onFailure().recoverWithUni(failure -> {
+        return providers.authenticate(login).onItemOrFailure().transformToUni((identity, failure) -> {
+            if (failure == null) {
+                // Quarkus REST would put in the same, but only after routing the request an extra time.
+                context.put(QuarkusHttpUser.AUTH_FAILURE_HANDLER, (BiConsumer<RoutingContext, Throwable>)
+                        BearerTokens::fail);
+                return Uni.createFrom().item(identity);
+            }
             Uni<SecurityIdentity> again = Verifier.UNKNOWN_KEY.equals(failure)
                     ? keys.reloaded().chain(() -> providers.authenticate(login))
                     : Uni.createFrom().failure(failure);
             return again.onFailure().transform(last -> challenge(context, last));
         });
+    }
+
+    private static void fail(RoutingContext context, Throwable failure) {
+        if (!context.failed()) {
+            context.fail(DefaultAuthFailureHandler.extractRootCause(failure));
+        }
     }
 
     private static Throwable challenge(RoutingContext context, Throwable failure) {

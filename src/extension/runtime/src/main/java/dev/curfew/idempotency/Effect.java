@@ -50,8 +50,7 @@ public final class Effect {
 
     private Effect(String with, boolean guarded) {
         int own = SqlText.parameters(with);
-        String stored = "curfew_stored AS MATERIALIZED (SELECT * FROM idempotency_key($" + (own + 1)
-                + ") WHERE fingerprint IS NOT NULL)";
+        String stored = "curfew_stored AS MATERIALIZED (" + KeyTable.read(own + 1) + ")";
         String isNew = "NOT EXISTS (SELECT FROM curfew_stored)";
         String writes = SqlText.addFirst(SqlText.replace(with, Map.of("key_is_new", isNew)), stored);
         String store = STORE.formatted(own + 1, own + 2, Answer.NEVER_STORED, guarded ? "WHERE " + isNew : "");

@@ -16,9 +16,9 @@ public final class Finish {
         // Unlike an UPDATE, this finds its row by the index whatever the planner believes of the table.
         sql = with + "\n" + """
                 INSERT INTO idempotency_keys AS stored (completed_at, status, body, location, id, fingerprint)
-                SELECT now(), $%s::integer, $%s::text, $%s::text, $%4$s::uuid, fingerprint FROM idempotency_key($%4$s)
-                WHERE fingerprint IS NOT NULL AND EXISTS (SELECT FROM finished)
+                SELECT now(), $%s::integer, $%s::text, $%s::text, $%s::uuid, fingerprint FROM (%s) AS begun
+                WHERE EXISTS (SELECT FROM finished)
                 ON CONFLICT (id) DO UPDATE SET completed_at = now(), status = excluded.status, body = excluded.body, location = excluded.location
-                WHERE stored.status IS NULL""".formatted(own + 1, own + 2, own + 3, own + 4);
+                WHERE stored.status IS NULL""".formatted(own + 1, own + 2, own + 3, own + 4, KeyTable.read(own + 4));
     }
 }

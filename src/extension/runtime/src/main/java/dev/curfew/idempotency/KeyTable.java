@@ -10,29 +10,19 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
-/** Makes the table of keys and its function unless a migration has, and deletes finished keys after their retention time. */
+/** Makes the table of keys unless a migration has, and deletes finished keys after their retention time. */
 @Singleton
 final class KeyTable {
     private static final int BATCH = 1000;
 
-    /**
-     * Not a migration, since the application's own tool would then have to order it among its own. Keys are read through
-     * the function, since a plan that was made while the table was empty and vacuumed would go on scanning it as it fills.
-     */
+    /** Not a migration, since the application's own tool would then have to order it among its own. */
     private static final String CREATE = """
             DO $$ BEGIN
-                PERFORM pg_advisory_xact_lock(hashtext('idempotency_keys'));
                 IF to_regclass('idempotency_keys') IS NULL THEN
-                    CREATE TABLE idempotency_keys (
+                    PERFORM pg_advisory_xact_lock(hashtext('idempotency_keys'));
+                    CREATE TABLE IF NOT EXISTS idempotency_keys (
                         id uuid PRIMARY KEY, fingerprint uuid NOT NULL, completed_at timestamptz, status integer, body text NOT NULL, location text);
-                    CREATE INDEX idempotency_keys_completed ON idempotency_keys (completed_at) WHERE completed_at IS NOT NULL;
-                END IF;
-                IF to_regproc('idempotency_key') IS NULL THEN
-                    CREATE FUNCTION idempotency_key(key_id uuid, OUT status integer, OUT body text, OUT location text, OUT fingerprint uuid)
-                        LANGUAGE plpgsql STABLE SET enable_seqscan = off AS 'BEGIN
-                        SELECT k.status, k.body, k.location, k.fingerprint INTO status, body, location, fingerprint
-                        FROM idempotency_keys k WHERE k.id = key_id;
-                    END';
+                    CREATE INDEX IF NOT EXISTS idempotency_keys_completed ON idempotency_keys (completed_at) WHERE completed_at IS NOT NULL;
                 END IF;
             END $$""";
 
@@ -41,6 +31,16 @@ final class KeyTable {
             DELETE FROM idempotency_keys WHERE ctid = ANY (ARRAY(
                 SELECT ctid FROM idempotency_keys WHERE completed_at < now() - $1::bigint * interval '1 ms'
                 ORDER BY completed_at LIMIT %s FOR UPDATE SKIP LOCKED))""".formatted(BATCH);
+
+    /**
+     * Reads the key in this parameter. A plain {@code id = $1} that was planned while the table was empty and vacuumed
+     * would go on scanning it as it fills. Here only the index spares the planner a sort, of what it takes for 1,000 rows.
+     */
+    static String read(int parameter) {
+        return """
+                SELECT status, body, location, fingerprint FROM idempotency_keys, string_to_table('one', ',')
+                WHERE id BETWEEN $%1$s AND $%1$s ORDER BY id LIMIT 1""".formatted(parameter);
+    }
 
     /** After migrations that run at start, and before the application's other observers. */
     void start(

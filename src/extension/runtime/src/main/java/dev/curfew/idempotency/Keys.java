@@ -27,7 +27,7 @@ public final class Keys {
             new Problem(422, "idempotency-key-reused", "This Idempotency-Key was used for another request.");
     private static final Problem JUST_EXPIRED =
             Problem.unavailable("database-conflict", "The key expired while the request ran. Send it again.");
-    private static final String READ = "SELECT * FROM idempotency_key($1) WHERE fingerprint IS NOT NULL";
+
     private static final Effect STORE =
             new Effect("WITH answer (status, body, location) AS (VALUES ($1::integer, $2::text, $3::text))");
 
@@ -36,7 +36,7 @@ public final class Keys {
 
     Keys(Database db) {
         this.db = db;
-        this.stored = db.lookup(READ, row -> row);
+        this.stored = db.lookup(KeyTable.read(1), row -> row);
     }
 
     /** Runs a one-statement write. If it breaks a constraint of its own, that {@code PgException} comes through. */

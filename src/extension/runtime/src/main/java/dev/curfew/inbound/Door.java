@@ -37,12 +37,12 @@ final class Door extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelRead(ChannelHandlerContext netty, Object connection) {
-        waiting.addLast(new Visitor((Channel) connection, System.nanoTime()));
-        letIn(netty);
+        long now = System.nanoTime();
+        waiting.addLast(new Visitor((Channel) connection, now));
+        letIn(netty, now);
     }
 
-    private void letIn(ChannelHandlerContext netty) {
-        long now = System.nanoTime();
+    private void letIn(ChannelHandlerContext netty, long now) {
         while (!waiting.isEmpty() && now - waiting.getFirst().sinceNanos() > longestWaitNanos) {
             waiting.removeFirst().connection().unsafe().closeForcibly();
         }
@@ -52,7 +52,7 @@ final class Door extends ChannelInboundHandlerAdapter {
             netty.fireChannelRead(connection);
             Runnable entered = () -> netty.executor().execute(() -> {
                 entering--;
-                letIn(netty);
+                letIn(netty, System.nanoTime());
             });
             // A timer, unlike a task, waits until the loop has read its sockets again.
             connection.eventLoop().execute(() -> connection.eventLoop().schedule(entered, 0, NANOSECONDS));

@@ -1,7 +1,8 @@
 package dev.curfew.methods;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Operations;
 import dev.curfew.deadline.Scope;
 import dev.curfew.inbound.Endpoints;
 import dev.curfew.telemetry.Tracing;
@@ -34,13 +35,12 @@ public @interface ScheduledOperation {
     @Interceptor
     @Priority(Interceptor.Priority.PLATFORM_BEFORE)
     class Runs {
-        private final Operations operations;
+
         private final Endpoints endpoints;
         private final Tracing tracing;
         private final FailureLog log;
 
-        Runs(Operations operations, Endpoints endpoints, Tracing tracing, FailureLog log) {
-            this.operations = operations;
+        Runs(Endpoints endpoints, Tracing tracing, FailureLog log) {
             this.endpoints = endpoints;
             this.tracing = tracing;
             this.log = log;
@@ -52,11 +52,8 @@ public @interface ScheduledOperation {
             if (Scope.find() != null || !VertxContext.isOnDuplicatedContext()) {
                 return call.proceed(); // Called by other code, and not by the scheduler.
             }
-            var run = new ScheduledRun(
-                    endpoints.serve(operations.namedWithoutDefault(
-                            call.getInterceptorBinding(ScheduledOperation.class).value())),
-                    tracing,
-                    log);
+            String name = call.getInterceptorBinding(ScheduledOperation.class).value();
+            var run = new ScheduledRun(requireNonNull(endpoints.served(name)), tracing, log);
             Object result;
             try {
                 result = call.proceed();

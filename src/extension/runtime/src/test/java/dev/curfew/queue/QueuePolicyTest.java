@@ -57,7 +57,8 @@ class QueuePolicyTest {
         "4, 950, 30, 20",
         "10, 450, 100, 200",
         "7, 700, 60, 5",
-        "20, 250, 200, 1000"
+        "20, 250, 200, 1000",
+        "20, 950, 350, 100"
     })
     void oneLockedRowLeavesRoomForTheRestOfItsOperation(int size, long budgetMs, int lockedASecond, int othersASecond) {
         var locked = new QueueSimulation.Outliers(lockedASecond, 60_000, null);
@@ -79,6 +80,12 @@ class QueuePolicyTest {
     void aDatabaseThatHasBecomeSlowForEveryoneStillGetsItsWorkDone(int queryMs, int perSecond) {
         var run = new QueueSimulation(QueuePolicy.DEFAULT, perSecond, second -> second < 8 ? 2 : queryMs);
         assertThat(run.goodput()).isGreaterThan(0.85 * 20_000 / queryMs);
+    }
+
+    @Test
+    void anOperationThatHasNeverFinishedAStatementIsRefusedEarlyToo() {
+        var run = new QueueSimulation(QueuePolicy.DEFAULT, 200, second -> 60_000);
+        assertThat(run.refusals).hasSizeGreaterThan(1000);
     }
 
     @Test
