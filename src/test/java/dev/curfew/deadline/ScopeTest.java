@@ -42,6 +42,26 @@ class ScopeTest extends RuntimeTest {
     }
 
     @Test
+    void whatFollowsAJobRunsInTheRequestsScopeAgain() {
+        Rig.CALLER
+                .request("POST", "/edge/job/then?id=after")
+                .header("X-Request-Id", "mine")
+                .send()
+                .expect(200);
+        assertThat(Rig.hasRow("after-name-mine")).isTrue();
+    }
+
+    @Test
+    void codeCanRetryAConflictWithinItsBudget() {
+        assertThat(Rig.CALLER
+                        .request("POST", "/edge/conflicts")
+                        .send()
+                        .expect(200)
+                        .body())
+                .isEqualTo("3");
+    }
+
+    @Test
     void aBugIsLoggedHoweverManyExpectedFailuresComeBeforeIt() {
         try (var log = new Log();
                 var caller = new Wire(Rig.CALLER.port())) {

@@ -2,6 +2,7 @@ package dev.curfew.probe;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.curfew.deadline.Jobs;
+import dev.curfew.deadline.Scope;
 import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Effect;
 import dev.curfew.idempotency.Key;
@@ -91,6 +92,30 @@ public class EdgeResource {
     @Path("job")
     public CompletionStage<Integer> insertInAJob(@RestQuery String id) {
         return jobs.run("insert", () -> db.execute("INSERT INTO probes SELECT $1 FROM pg_sleep(1)", Tuple.of(id)));
+    }
+
+    @POST
+    @Path("job/then")
+    public Uni<Integer> insertAfterAJob(@RestQuery String id) {
+        return Uni.createFrom()
+                .completionStage(jobs.runBlocking(
+                        "name", () -> Scope.current().operation().name()))
+                .chain(job -> db.execute(
+                        "INSERT INTO probes VALUES ($1)",
+                        Tuple.of(id + "-" + job + "-" + Scope.current().requestId())));
+    }
+
+    @POST
+    @Path("conflicts")
+    public Uni<Integer> conflictTwice() {
+        var tries = new AtomicInteger();
+        return db.transaction(tx -> tx.execute(
+                        tries.incrementAndGet() < 3 ? "DO $$ BEGIN RAISE serialization_failure; END $$" : "SELECT",
+                        Tuple.tuple()))
+                .onFailure(Problem.withCode("database-conflict"))
+                .retry()
+                .atMost(3)
+                .map(done -> tries.get());
     }
 
     @POST

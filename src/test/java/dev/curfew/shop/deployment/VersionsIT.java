@@ -3,6 +3,7 @@ package dev.curfew.shop.deployment;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.shop.operations.Customer;
 import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
 import org.junit.jupiter.params.ParameterizedTest;

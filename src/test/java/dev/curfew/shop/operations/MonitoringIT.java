@@ -167,7 +167,7 @@ class MonitoringIT {
                                 40, () -> customer.orders().get("/items?q=lamp").timeoutMs(400))) {
                     eventually()
                             .until(() -> !prometheus
-                                    .query("curfew_refusals_total{reason='queue'}")
+                                    .query("curfew_refusals_total{reason=~'queue|caller'}")
                                     .isEmpty());
                 }
                 CLUSTER.payments.close();

@@ -56,9 +56,16 @@ public final class Jobs {
         repeat(pause, pause, operations.named(name), batch);
     }
 
-    /** Starts one run now, on an event loop. It goes on even if the request or job that started it ends. */
+    /**
+     * Starts one run now, on an event loop. It goes on even if the request or job that started it ends. What is chained to
+     * the result runs in that starter's scope again.
+     */
     public <T> CompletionStage<T> run(String name, Supplier<Uni<T>> work) {
-        return new Run<T>(operations.named(name), false).start(work);
+        Scope starter = Scope.find();
+        CompletionStage<T> result = new Run<T>(operations.named(name), false).start(work);
+        return starter == null || !starter.context().isEventLoopContext()
+                ? result
+                : Future.fromCompletionStage(result, starter.context()).toCompletionStage();
     }
 
     /** Like {@link #run}, on a worker thread and with a request context, for code that blocks. */

@@ -34,7 +34,8 @@ final class KeyTable {
 
     /**
      * Reads the key in this parameter. A plain {@code id = $1} that was planned while the table was empty and vacuumed
-     * would go on scanning it as it fills. Here only the index spares the planner a sort, of what it takes for 1,000 rows.
+     * would go on scanning it as it fills. So the row is joined to a function's one row, which the planner takes for 1,000,
+     * and only the index spares it their sort. With {@code =} in place of the range, it would see no need to sort.
      */
     static String read(int parameter) {
         return """

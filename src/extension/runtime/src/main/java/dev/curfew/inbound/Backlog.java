@@ -6,8 +6,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
 
 /**
- * Takes refusals over from the connection queue, where they cost nearly as much as answers. That holds for an operation
- * from when the queue has had to refuse one of its requests, until nobody has for a second.
+ * Takes refusals over from the connection queue, where they cost nearly as much as answers. For a while after the queue
+ * has had to refuse a request, others like it are refused whenever plenty of them wait there.
  */
 final class Backlog {
     /** Enough waiters to keep any pool busy. */
@@ -16,32 +16,43 @@ final class Backlog {
     /** A connection serves one request at each turn of its loop, so on a late loop more would only wait. */
     private static final int PLENTY_WHEN_LATE = 32;
 
-    private static final long LATELY_NANOS = 1_000_000_000;
+    private static final long SECOND = 1_000_000_000;
 
-    private record Refusal(long nanos, IntSupplier waiters) {}
+    /** On a late loop, where finding out anew is dear, its own refusals keep it going for this long at most. */
+    private static final long LONGEST_NANOS = 10 * SECOND;
+
+    private record Refusal(long budgetMs, IntSupplier waiters, long byQueueNanos, long lastNanos) {}
 
     private final Map<Operation, Refusal> last = new ConcurrentHashMap<>();
-    private volatile long anyNanos = System.nanoTime() - LATELY_NANOS;
+    private volatile long anyNanos = System.nanoTime() - SECOND;
 
-    void refused(Operation operation, IntSupplier waiters, long now) {
-        last.put(operation, new Refusal(now, waiters));
-        anyNanos = now;
+    void refused(Operation operation, long budgetMs, IntSupplier waiters, long now) {
+        Refusal before = last.get(operation);
+        if (before == null || budgetMs >= before.budgetMs() / 2 || now - before.byQueueNanos() > SECOND) {
+            keep(operation, new Refusal(budgetMs, waiters, now, now));
+        }
     }
 
     boolean mayRefuse(long now) {
-        return now - anyNanos < LATELY_NANOS;
+        return now - anyNanos < SECOND;
     }
 
-    boolean refuses(Operation operation, boolean loopIsLate, long now) {
+    boolean refuses(Operation operation, long budgetMs, boolean loopIsLate, long now) {
         Refusal before = last.get(operation);
         if (before == null
-                || now - before.nanos() > LATELY_NANOS
+                || now - before.lastNanos() > SECOND
+                || budgetMs / 2 > before.budgetMs()
                 || before.waiters().getAsInt() < (loopIsLate ? PLENTY_WHEN_LATE : PLENTY)) {
             return false;
         }
-        if (now - before.nanos() > LATELY_NANOS / 10) {
-            refused(operation, before.waiters(), now);
+        if (loopIsLate && now - before.lastNanos() > SECOND / 10 && now - before.byQueueNanos() < LONGEST_NANOS) {
+            keep(operation, new Refusal(before.budgetMs(), before.waiters(), before.byQueueNanos(), now));
         }
         return true;
+    }
+
+    private void keep(Operation operation, Refusal refusal) {
+        last.put(operation, refusal);
+        anyNanos = refusal.lastNanos();
     }
 }

@@ -1,7 +1,6 @@
 package dev.curfew.inbound;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Operation;
@@ -30,6 +29,7 @@ public final class Endpoints {
     private List<Endpoint> all = List.of();
     private List<Endpoint> exempt = List.of();
     private @Nullable OperationMeters unrouted;
+    private boolean anyHasLimit;
 
     Endpoints(Operations operations, @All List<OptionalService> services, Meters meters) {
         this.operations = operations;
@@ -41,6 +41,7 @@ public final class Endpoints {
     void declare(List<Declaration> methods) {
         all = methods.stream().map(this::of).filter(Endpoint::on).toList();
         exempt = all.stream().filter(endpoint -> endpoint.declared().noDeadline).toList();
+        anyHasLimit = all.stream().anyMatch(endpoint -> endpoint.operation().hasLimit());
         long largest = all.stream()
                 .filter(endpoint -> !endpoint.declared().noDeadline)
                 .mapToLong(endpoint -> endpoint.operation().limitMs())
@@ -83,7 +84,10 @@ public final class Endpoints {
         return requireNonNull(unrouted);
     }
 
-    /** Before routing: an endpoint that the request may be for, if it has a deadline whichever that turns out to be. */
+    /**
+     * Before routing: the endpoint that the request is for, if it is sure to have a deadline. Where paths overlap, it is a
+     * stand-in whose operation is {@link #unrouted}.
+     */
     @Nullable
     Endpoint sureOfDeadline(RoutingContext request, long offerMs) {
         String method = request.request().method().name();
@@ -94,19 +98,16 @@ public final class Endpoints {
                 if (!endpoint.hasDeadline(offerMs)) {
                     return null;
                 }
-                found = found == null
-                                || endpoint.operation().limitMs()
-                                        > found.operation().limitMs()
+                found = found == null || found.meters().equals(endpoint.meters())
                         ? endpoint
-                        : found;
+                        : new Endpoint(endpoint.declared(), unrouted(), endpoint.path(), true);
             }
         }
         return found;
     }
 
-    /** The most time that any request can have, or for ever if an endpoint has no limit. */
-    long longestNanos() {
-        return exempt.isEmpty() ? MILLISECONDS.toNanos(unrouted().operation().limitMs()) : Long.MAX_VALUE;
+    boolean anyHasLimit() {
+        return anyHasLimit;
     }
 
     /** The HTTP methods of the endpoints at a path. */

@@ -157,9 +157,9 @@ final class Exchange extends Scope {
     }
 
     /** Before routing, for a request whose endpoint can be told from its path. */
-    void refuseAs(Endpoint likely, Problem reason) {
-        endpoint = likely;
-        narrow(likely.operation(), budget());
+    void refuseAs(Endpoint guess, Problem reason) {
+        endpoint = guess;
+        narrow(guess.operation(), budget());
         refuse(reason, null);
     }
 
@@ -266,7 +266,7 @@ final class Exchange extends Scope {
 
     @Override
     public void turnedAway(IntSupplier waiters) {
-        gate.backlog.refused(operation(), waiters, System.nanoTime());
+        gate.admission.backlog.refused(operation(), budget().millis(), waiters, System.nanoTime());
     }
 
     @Override

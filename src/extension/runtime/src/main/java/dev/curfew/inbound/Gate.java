@@ -29,8 +29,7 @@ public final class Gate {
 
     final UnreadAnswers unread;
 
-    final Backlog backlog = new Backlog();
-    private final Admission admission;
+    final Admission admission;
 
     private final long marginMs;
     private volatile boolean servesGrpc;
@@ -39,7 +38,7 @@ public final class Gate {
         this.endpoints = endpoints;
         this.tracing = tracing;
         this.log = log;
-        this.admission = new Admission(endpoints, backlog);
+        this.admission = new Admission(endpoints);
         this.unread = new UnreadAnswers(
                 settings.maxUnreadAnswers().map(MemorySize::asLongValue).orElse(Long.MAX_VALUE));
         this.marginMs = settings.safetyMargin().toMillis();
@@ -70,7 +69,7 @@ public final class Gate {
             refusal = invalid;
         }
         long now = System.nanoTime();
-        long unreadNanos = Context.isOnEventLoopThread() ? admission.unreadNanos(routing, now) : 0;
+        long unreadNanos = Context.isOnEventLoopThread() ? admission.unreadNanos(routing, offerMs, now) : 0;
         var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
         if (refusal != null && !endpoints.mayBeExempt(routing)) {
             exchange.refuse(refusal, null);

@@ -5,7 +5,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ServerChannel;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Stream;
@@ -16,7 +15,6 @@ import io.vertx.core.net.impl.ConnectionBase;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What can outlast an answer: a request body that keeps coming, and an answer that the caller does not read. Vert.x
@@ -134,9 +132,8 @@ public final class SlowCallers {
         }
     }
 
-    /** Null if the request did not come through a socket. */
-    static @Nullable Channel serverOf(HttpServerRequest request) {
-        return netty(request).channel().parent() instanceof ServerChannel server ? server : null;
+    static Channel connectionOf(HttpServerRequest request) {
+        return netty(request).channel();
     }
 
     static ScheduledExecutorService loopOf(HttpServerRequest request) {

@@ -34,8 +34,7 @@ final class Backend {
 
     Backend(BaseConnection driver) throws SQLException {
         this.driver = driver;
-        try (ResultSet row = query(
-                "SELECT pg_backend_pid(), current_setting('statement_timeout'), current_setting('idle_in_transaction_session_timeout')")) {
+        try (ResultSet row = query(Timeouts.GREETING)) {
             pooled = row.getInt(1) != driver.getBackendPID();
             timeouts = new Timeouts(row.getString(2), row.getString(3));
         }

@@ -7,6 +7,7 @@ import dev.curfew.deadline.Scope;
 import dev.curfew.queue.Lender;
 import dev.curfew.telemetry.Meters;
 import io.agroal.api.AgroalDataSource;
+import io.agroal.api.transaction.TransactionIntegration;
 import io.agroal.pool.ConnectionFactory;
 import io.quarkus.arc.Arc;
 import jakarta.transaction.Status;
@@ -41,10 +42,18 @@ final class JdbcPool {
         return thread;
     });
 
+    /** False with {@code jdbc.transactions=disabled}: a transaction then keeps no connection. */
+    private final boolean enlists;
+
     private final Map<BaseConnection, Backend> backends = new ConcurrentHashMap<>();
 
     JdbcPool(String name, AgroalDataSource stock) {
         this.stock = stock;
+        enlists = stock.getConfiguration()
+                        .connectionPoolConfiguration()
+                        .transactionIntegration()
+                        .getClass()
+                != TransactionIntegration.none().getClass();
         Meters meters = Arc.container().instance(Meters.class).get();
         permits = new Lender<>(name, 0, false, meters);
         cancelSent = meters.counter("curfew.db.cancels.sent", "datasource", name);
@@ -65,7 +74,7 @@ final class JdbcPool {
             return Proxies.pass(stock, method, arguments);
         }
         Scope scope = Scope.binding();
-        boolean managed = transactions.getTransactionStatus() == Status.STATUS_ACTIVE;
+        boolean managed = enlists && transactions.getTransactionStatus() == Status.STATUS_ACTIVE;
         JdbcLease lease = managed ? (JdbcLease) transactions.getResource(this) : null;
         if (lease == null && scope != null) {
             lease = new JdbcLease(this, scope, managed);

@@ -141,6 +141,8 @@ final class Attempt {
         if (timer != null) {
             timer.cancel(false);
         }
+        // Many connections that died together are one failure, and say nothing of the next one.
+        boolean known = link != null && link.uses.get() > 1 && !answered && peer.links.isStale(link);
         if (sent != null && link != null && reply == null) {
             link.abort(sent);
         }
@@ -148,8 +150,6 @@ final class Attempt {
         if (reply != null && failure == null) {
             turn.succeeded(reply);
         } else if (failure != null) {
-            // Many connections that died together are one failure, and say nothing of the next one.
-            boolean known = link != null && link.uses.get() > 1 && !answered && peer.links.isStale(link);
             if (turn.failed(failure, reply, known) && link != null) {
                 peer.links.failed(link, answered);
             } else if (link != null && failure.kind() == Kind.OVERLOADED) {

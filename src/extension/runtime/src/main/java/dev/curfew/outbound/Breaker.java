@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Breaker {
     private static final Logger LOG = Logger.getLogger(Breaker.class);
+    private static final int MOST = 14;
     private static final long PAUSE_NANOS = 1_000_000_000;
     private static final long PATIENCE_NANOS = 2_500_000_000L;
 
@@ -22,7 +23,8 @@ final class Breaker {
     /** One stretch in one state. An attempt reports to the stretch that admitted it, so a late one changes nothing. */
     static final class Period {
         private final boolean closed;
-        private final long startNanos = System.nanoTime();
+        private final long startNanos;
+        private long reportedNanos;
         private boolean probing;
 
         /** One bit for each of the last attempts. */
@@ -31,13 +33,14 @@ final class Breaker {
         private boolean failing;
         private long failingSinceNanos;
 
-        private Period(boolean closed) {
+        private Period(boolean closed, long startNanos) {
+            this.startNanos = startNanos;
             this.closed = closed;
         }
     }
 
     private final String name;
-    private volatile Period period = new Period(true);
+    private Period period = new Period(true, System.nanoTime());
 
     Breaker(String name) {
         this.name = name;
@@ -45,8 +48,9 @@ final class Breaker {
 
     /** Null if the attempt may not be made. Otherwise it must be reported, however it ends. */
     synchronized @Nullable Period admit() {
+        int level = level();
         Period now = period;
-        if (level() == 2 || now.probing) {
+        if (level == 2 || now.probing) {
             return null;
         }
         now.probing = !now.closed;
@@ -62,19 +66,25 @@ final class Breaker {
         int count = Integer.bitCount(admitted.failures);
         admitted.failingSinceNanos = admitted.failing ? admitted.failingSinceNanos : begunNanos;
         admitted.failing = health == Health.FAILURE || (admitted.failing && count >= 8);
-        boolean down = health == Health.FAILURE
-                && count >= 14
-                && (!timedOut || System.nanoTime() - admitted.failingSinceNanos >= PATIENCE_NANOS);
-        if (down || !admitted.closed) {
-            period = new Period(health == Health.SUCCESS);
-            if (period.closed != admitted.closed) {
-                LOG.warnf("The circuit breaker for %s is now %s", name, period.closed ? "CLOSED" : "OPEN");
-            }
+        if (!admitted.closed || (count >= MOST && health == Health.FAILURE && !timedOut)) {
+            change(health == Health.SUCCESS, System.nanoTime());
         }
+        admitted.reportedNanos = System.nanoTime();
+    }
+
+    private void change(boolean closed, long startNanos) {
+        if (closed != period.closed) {
+            LOG.warnf("The circuit breaker for %s is now %s", name, closed ? "CLOSED" : "OPEN");
+        }
+        period = new Period(closed, startNanos);
     }
 
     /** 0 closed, 1 half-open, 2 open. */
-    int level() {
+    synchronized int level() {
+        long dueNanos = period.failingSinceNanos + PATIENCE_NANOS;
+        if (period.closed && Integer.bitCount(period.failures) >= MOST && System.nanoTime() - dueNanos >= 0) {
+            change(false, dueNanos - period.reportedNanos > 0 ? dueNanos : period.reportedNanos);
+        }
         Period now = period;
         return now.closed ? 0 : System.nanoTime() - now.startNanos > PAUSE_NANOS ? 1 : 2;
     }

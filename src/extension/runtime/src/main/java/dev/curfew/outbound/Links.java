@@ -38,7 +38,6 @@ final class Links {
      */
     void refused(Link link) {
         long now = System.nanoTime();
-        troubleNanos = now;
         if (now - droppedNanos > SECOND / 50) {
             droppedNanos = now;
             link.failed = true;

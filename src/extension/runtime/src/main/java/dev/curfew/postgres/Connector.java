@@ -31,8 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Opens a pool's connections, tests them about once a second, and replaces the lost. */
 final class Connector {
     private static final Logger LOG = Logger.getLogger(Connector.class);
-    private static final String GREETING =
-            "SELECT pg_backend_pid(), current_setting('statement_timeout'), current_setting('idle_in_transaction_session_timeout')";
+
     private static final long WATCH_MS = 250;
     private static final long PING_EVERY_NANOS = 1_000_000_000;
 
@@ -169,7 +168,7 @@ final class Connector {
                 id -> ready.tryFail(new TimeoutException("no answer in " + timeoutMs + " ms")));
         factory.connect(loop)
                 .compose(connection -> connection
-                        .query(GREETING)
+                        .query(Timeouts.GREETING)
                         .execute()
                         .map(rows -> new Session(
                                 (PgConnection) connection, rows.iterator().next(), options, server, canceller, lost -> {

@@ -23,6 +23,8 @@ final class Session {
     /** A cancel costs the server a fork, so a statement that has only just begun gets this long to end by itself. */
     private static final long CANCEL_GRACE_MS = 10;
 
+    private static final long YOUNG_NANOS = 20_000_000;
+
     /** Postgres drops a cancel that comes before it has read the statement. The wait doubles each time. */
     private static final long CANCEL_AGAIN_MS = 40;
 
@@ -162,7 +164,7 @@ final class Session {
             running.watched = true;
             Stop stop = running.stop.get();
             if (stop != Stop.NEVER) {
-                boolean young = System.nanoTime() - running.sentNanos < 2 * CANCEL_GRACE_MS * 1_000_000;
+                boolean young = System.nanoTime() - running.sentNanos < YOUNG_NANOS;
                 context.setTimer(young ? CANCEL_GRACE_MS : 1, timer -> {
                     if (running.equals(command)) {
                         (stop == Stop.ALWAYS ? Future.succeededFuture(false) : server.mayHaveStandby())

@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Inside a transaction they are set locally, so that neither a rollback nor a pooler can leave one behind.
  */
 public final class Timeouts {
+    /** Asks a new connection for its backend's process id and its two timeouts. */
+    public static final String GREETING =
+            "SELECT pg_backend_pid(), current_setting('statement_timeout'), current_setting('idle_in_transaction_session_timeout')";
+
     private final long ownIdleMs;
     private long ownMs;
     private volatile long sessionMs;

@@ -24,7 +24,7 @@ final class Lane<C> {
     int held;
     long lastTurn;
 
-    /** How long a typical loan has lately lasted. Zero until there has been one. */
+    /** How long a typical loan has lately lasted. Until one has finished it is a guess, which starts at zero. */
     long needNanos;
 
     /** Whether outliers hold some of its connections. */

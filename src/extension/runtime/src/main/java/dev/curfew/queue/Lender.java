@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lends one datasource's connections. It asks the queue under one short lock, and carries out the decisions outside it. */
 public class Lender<C> {
-    /** How often to call {@link #review}. */
+    /** How often to call {@link #review}, for a pool whose statements can yield. JDBC's cannot. */
     public static final long REVIEW_MS = 20;
 
     private static final Problem NO_CONNECTION = Budget.overloaded("queue");

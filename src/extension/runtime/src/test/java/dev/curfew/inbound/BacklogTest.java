@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.deadline.Operation;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class BacklogTest {
@@ -15,25 +16,33 @@ class BacklogTest {
 
     @Test
     void onlyAnOperationThatTheQueueHasRefusedIsRefusedAndSoonerOnALateLoop() {
-        assertThat(backlog.refuses(READ, true, 0)).isFalse();
-        backlog.refused(READ, waiters::get, 0);
-        assertThat(backlog.refuses(new Operation("other", 1000, 1000), true, MS))
+        assertThat(backlog.refuses(READ, 500, true, 0)).isFalse();
+        backlog.refused(READ, 500, waiters::get, 0);
+        assertThat(backlog.refuses(new Operation("other", 1000, 1000), 500, true, MS))
                 .isFalse();
-        assertThat(backlog.refuses(READ, false, MS)).isFalse();
-        assertThat(backlog.refuses(READ, true, MS)).isTrue();
+        assertThat(backlog.refuses(READ, 500, false, MS)).isFalse();
+        assertThat(backlog.refuses(READ, 500, true, MS)).isTrue();
         waiters.set(300);
-        assertThat(backlog.refuses(READ, false, MS)).isTrue();
+        assertThat(backlog.refuses(READ, 500, false, MS)).isTrue();
     }
 
     @Test
-    void itLastsAsLongAsTheCrowdDoesAndALaterBurstIsLetIn() {
-        backlog.refused(READ, waiters::get, 0);
-        for (long now = 0; now <= 5000 * MS; now += 200 * MS) {
-            assertThat(backlog.refuses(READ, true, now)).isTrue();
-        }
-        waiters.set(10);
-        assertThat(backlog.refuses(READ, true, 5001 * MS)).isFalse();
-        waiters.set(500);
-        assertThat(backlog.refuses(READ, true, 6100 * MS)).isFalse();
+    void oneCallersTinyBudgetGetsNobodyElseRefused() {
+        backlog.refused(READ, 5, () -> 300, 0);
+        assertThat(backlog.refuses(READ, 500, true, MS)).isFalse();
+    }
+
+    @Test
+    void withoutWordFromTheQueueItEndsAfterASecondOrOnALateLoopAfterTen() {
+        assertThat(lastRefusalMs(false)).isEqualTo(1000);
+        assertThat(lastRefusalMs(true)).isBetween(10_000L, 11_000L);
+    }
+
+    private long lastRefusalMs(boolean late) {
+        backlog.refused(READ, 500, () -> 300, 0);
+        return LongStream.rangeClosed(0, 20_000)
+                .filter(ms -> backlog.refuses(READ, 500, late, ms * MS))
+                .max()
+                .orElseThrow();
     }
 }

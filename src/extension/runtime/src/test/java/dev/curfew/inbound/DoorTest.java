@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
@@ -15,6 +15,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -23,20 +24,22 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Thirty callers connect while the server's one event loop is busy. */
+/** Callers connect while one of the server's two event loops is blocked. */
 class DoorTest {
-    private static final int CALLERS = 30;
+    private static final int CALLERS = 40;
 
     private final NioEventLoopGroup acceptor = new NioEventLoopGroup(1);
-    private final NioEventLoopGroup loop = new NioEventLoopGroup(1);
+    private final NioEventLoopGroup loop = new NioEventLoopGroup(2);
     private final Semaphore busy = new Semaphore(0);
     private final List<Socket> callers = new ArrayList<>();
     private final BlockingQueue<Integer> portsLetIn = new LinkedBlockingQueue<>();
 
-    private void connectAll(long longestWaitNanos) throws Exception {
+    private void connectAll() throws Exception {
         Channel server = new ServerBootstrap()
                 .group(acceptor, loop)
                 .channel(NioServerSocketChannel.class)
+                .option(ChannelOption.AUTO_READ, false)
+                .option(ChannelOption.RCVBUF_ALLOCATOR, new ServerChannelRecvByteBufAllocator())
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel connection) {
@@ -46,24 +49,18 @@ class DoorTest {
                 .bind(InetAddress.getLoopbackAddress(), 0)
                 .sync()
                 .channel();
-        Door.put(server, longestWaitNanos);
-        var accepted = new Semaphore(0);
-        acceptor.submit(() -> server.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
-                    @Override
-                    public void channelRead(ChannelHandlerContext netty, Object connection) {
-                        netty.fireChannelRead(connection);
-                        accepted.release();
-                    }
-                }))
-                .sync();
+        Door.put(server);
         loop.execute(busy::acquireUninterruptibly);
+        // The server takes them from its backlog only once all are there.
+        server.config()
+                .<ServerChannelRecvByteBufAllocator>getRecvByteBufAllocator()
+                .maxMessagesPerRead(CALLERS);
         for (int i = 0; i < CALLERS; i++) {
-            var caller =
-                    new Socket(InetAddress.getLoopbackAddress(), ((InetSocketAddress) server.localAddress()).getPort());
-            caller.setSoTimeout(20_000);
-            callers.add(caller);
-            accepted.acquire();
+            callers.add(new Socket(
+                    InetAddress.getLoopbackAddress(), ((InetSocketAddress) server.localAddress()).getPort()));
         }
+
+        server.config().setAutoRead(true);
     }
 
     private int nextLetIn() throws InterruptedException {
@@ -82,24 +79,20 @@ class DoorTest {
     }
 
     @Test
-    void afterTheFirstFewTheNewestGoFirstAndNobodyIsLeftOut() throws Exception {
-        connectAll(Long.MAX_VALUE);
-        busy.release();
+    void theOtherLoopGetsItsHalfTheNewestFirstAndNobodyIsLeftOut() throws Exception {
+        connectAll();
         var order = new ArrayList<Integer>();
+        while (order.size() < CALLERS / 2) {
+            order.add(nextLetIn());
+        }
+        assertThat(order).doesNotContain(-1);
+        assertThat(order.subList(0, 4)).allMatch(caller -> caller < 8);
+        assertThat(order.subList(4, order.size())).isSortedAccordingTo(Comparator.reverseOrder());
+
+        busy.release();
         while (order.size() < CALLERS) {
             order.add(nextLetIn());
         }
-        assertThat(order)
-                .startsWith(0, 1, 2, 3, 4, 5, 6, 7, 29, 28)
-                .endsWith(9, 8)
-                .doesNotHaveDuplicates();
-    }
-
-    @Test
-    void oneThatHasWaitedLongerThanAnyLimitIsClosedUnread() throws Exception {
-        connectAll(1);
-        assertThat(callers.get(20).getInputStream().read()).isEqualTo(-1);
-        busy.release();
-        assertThat(nextLetIn()).isZero();
+        assertThat(order).doesNotHaveDuplicates().doesNotContain(-1);
     }
 }

@@ -31,6 +31,14 @@ class JdbcIT extends DatabaseClientContract {
     }
 
     @Test
+    void eachConnectionThatIsNotEnlistedHasItsOwnTimeout() {
+        try (var other = sample(db).start()) {
+            String timeouts = other.http().get("/loose").timeoutMs(20_000).send().expect(200).body();
+            assertThat(timeouts.split(" ", -1)).hasSize(2).doesNotContain("0");
+        }
+    }
+
+    @Test
     void aWaiterInsideAgroalFreesItsThread() {
         try (var other = sample(db)
                 .set("quarkus.datasource.jdbc.max-size", 1)
