@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 /** The ordinary services of src/extension/samples, each with the extension and without it. */
 final class Clients implements Section {
     private static final int QUERY_MILLIS = 40;
+    private static final String WITH = "with";
 
     /** The least goodput is in percent, or zero for a client that has no pool. */
     private record Client(String name, String sample, String path, int leastGoodput) {}
@@ -55,8 +56,8 @@ final class Clients implements Section {
     }
 
     private static void compare(Rig rig, Client client, HttpProxy peer, Report report) {
-        List<Server> both = List.of(
-                start(rig, client, "with", "target", peer), start(rig, client, "without", "target/stock", peer));
+        List<Server> both =
+                List.of(start(rig, client, WITH, "target", peer), start(rig, client, "without", "target/stock", peer));
         var quick = new Workload(
                 client.name(),
                 Rig.CALLERS,
@@ -94,9 +95,12 @@ final class Clients implements Section {
     private static double goodput(Rig rig, Client client, Server server) {
         var slow = new Workload(
                 "slow", Rig.CALLERS, 200, "", n -> Request.get(n, client.path() + "?seconds=" + QUERY_MILLIS / 1e3));
-        double length = rig.options.seconds(8) * 1_000;
-        List<Call> calls = Overload.offer(
-                rig, server, new Traffic(slow, 5 * Rig.POOL * 1e3 / QUERY_MILLIS, 0, length, Surge.DEADLINE));
+        double length = rig.options.seconds(6) * 1_000;
+        var surge = new Traffic(slow, 5 * Rig.POOL * 1e3 / QUERY_MILLIS, 0, length, Surge.DEADLINE);
+        if (server.name().equals(WITH)) {
+            Overload.offer(rig, server, surge); // Refusals run other code, in the driver too.
+        }
+        List<Call> calls = Overload.offer(rig, server, surge);
         return Surge.of(server.name(), QUERY_MILLIS, 5, length, calls, 0).goodput();
     }
 
@@ -109,6 +113,8 @@ final class Clients implements Section {
                 .set("quarkus.datasource.reactive.max-size", Rig.POOL)
                 .set("quarkus.datasource.jdbc.max-size", Rig.POOL)
                 .set("quarkus.rest-client.plain.url", peer.url())
+                // The stock client loses a connection to each caller that hangs up, as wrk's do after every round.
+                .set("quarkus.rest-client.plain.connection-pool-size", 5_000)
                 .set("quarkus.rest-client.named.url", peer.url())
                 .set("curfew.downstream.named.url", peer.url())
                 .set("quarkus.grpc.clients.sleeper.port", service.port())
