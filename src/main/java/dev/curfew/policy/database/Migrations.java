@@ -130,11 +130,13 @@ public final class Migrations {
         }
     }
 
+    /** Flyway takes no lock for its first look, and may see the history that another replica is making as foreign tables. */
     private static boolean isLockedOut(@Nullable Throwable failure) {
         return failure != null
                 && ((failure instanceof SQLException sql
                                 && String.valueOf(sql.getSQLState()).matches("55P03|40P01"))
-                        || String.valueOf(failure.getMessage()).startsWith("Number of retries exceeded")
+                        || String.valueOf(failure.getMessage())
+                                .matches("(?s)(Number of retries exceeded|Unable to baseline schema history).*")
                         || isLockedOut(failure.getCause()));
     }
 
