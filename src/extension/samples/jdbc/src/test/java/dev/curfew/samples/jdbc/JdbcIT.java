@@ -33,7 +33,12 @@ class JdbcIT extends DatabaseClientContract {
     @Test
     void eachConnectionThatIsNotEnlistedHasItsOwnTimeout() {
         try (var other = sample(db).start()) {
-            String timeouts = other.http().get("/loose").timeoutMs(20_000).send().expect(200).body();
+            String timeouts = other.http()
+                    .get("/loose")
+                    .timeoutMs(20_000)
+                    .send()
+                    .expect(200)
+                    .body();
             assertThat(timeouts.split(" ", -1)).hasSize(2).doesNotContain("0");
         }
     }
