@@ -12,7 +12,6 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Function;
 
@@ -56,11 +55,11 @@ public final class SlowCallers {
     }
 
     static boolean isCongested(HttpServerRequest request) {
-        return !netty(request).channel().isWritable();
+        return !connectionOf(request).isWritable();
     }
 
     static void whenFlushed(HttpServerRequest request, Runnable action) {
-        netty(request).channel().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> action.run());
+        connectionOf(request).writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> action.run());
     }
 
     /**
@@ -89,7 +88,7 @@ public final class SlowCallers {
             if (!read) {
                 unread.add(this, request.response().bytesWritten());
             }
-            netty(request).channel().closeFuture().addListener(this);
+            connectionOf(request).closeFuture().addListener(this);
             if (hasUnreadBody(request)) {
                 request.end().onSuccess(ended -> {
                     if (read) {
@@ -112,7 +111,7 @@ public final class SlowCallers {
         /** Time is up, or its memory is needed. */
         @Override
         public void run() {
-            loopOf(request).execute(() -> {
+            connectionOf(request).eventLoop().execute(() -> {
                 letGo();
                 if (!read || hasUnreadBody(request)) {
                     cutOff(request);
@@ -128,16 +127,12 @@ public final class SlowCallers {
         private void letGo() {
             timer.cancel(false);
             unread.remove(this);
-            netty(request).channel().closeFuture().removeListener(this);
+            connectionOf(request).closeFuture().removeListener(this);
         }
     }
 
     static Channel connectionOf(HttpServerRequest request) {
         return netty(request).channel();
-    }
-
-    static ScheduledExecutorService loopOf(HttpServerRequest request) {
-        return netty(request).executor();
     }
 
     /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */

@@ -245,12 +245,11 @@ final class Connector {
     private void watch(Session session, Life life) {
         long now = System.nanoTime();
         PoolOptions options = plan.options();
-        boolean retires =
-                isPast(now - life.openedNanos, options.getMaxLifetimeUnit().toNanos(options.getMaxLifetime()))
-                        || (!plan.keptOpen()
-                                && isPast(
-                                        now - life.usedNanos,
-                                        options.getIdleTimeoutUnit().toNanos(options.getIdleTimeout())));
+        boolean retires = isTooOld(life, now)
+                || (!plan.keptOpen()
+                        && isPast(
+                                now - life.usedNanos,
+                                options.getIdleTimeoutUnit().toNanos(options.getIdleTimeout())));
         // Out of step with each other, so that idle connections are never all being pinged at once.
         boolean due = now - life.pingedNanos
                 > PING_EVERY_NANOS * ThreadLocalRandom.current().nextDouble(0.6, 1.2);
@@ -267,6 +266,11 @@ final class Connector {
         }
     }
 
+    private boolean isTooOld(Life life, long now) {
+        PoolOptions options = plan.options();
+        return isPast(now - life.openedNanos, options.getMaxLifetimeUnit().toNanos(options.getMaxLifetime()));
+    }
+
     private static boolean isPast(long nanos, long limit) {
         return limit > 0 && nanos > limit;
     }
@@ -279,9 +283,7 @@ final class Connector {
             return;
         }
         life.usedNanos = System.nanoTime();
-        if (isPast(
-                life.usedNanos - life.openedNanos,
-                plan.options().getMaxLifetimeUnit().toNanos(plan.options().getMaxLifetime()))) {
+        if (isTooOld(life, life.usedNanos)) {
             session.close();
             then.run();
         } else if (life.usedNanos - life.pingedNanos > PING_EVERY_NANOS) {
