@@ -26,6 +26,14 @@ record Server(String name, int port, Child process, TestDatabase database) {
                 done""".formatted(process.pid(), Rig.LAST_CORE, niceness));
     }
 
+    /** Among twenty busy backends, the JIT compiler would need minutes. Only root may raise its priority. */
+    void favourCompiler(boolean favoured) {
+        Shell.run("sh", "-c", """
+                for task in $(grep -l Compiler /proc/%d/task/*/comm | cut -d/ -f5); do
+                    renice -n %d -p $task || true
+                done""".formatted(process.pid(), favoured ? -15 : 0));
+    }
+
     double cpuSeconds() {
         var info = ProcessHandle.of(process.pid()).orElseThrow().info();
         return info.totalCpuDuration().orElseThrow().toNanos() / 1e9;

@@ -13,6 +13,7 @@ final class WarmUp {
         double best = 0;
         double compiled = server.compileSeconds();
         double spent = 0;
+        server.favourCompiler(true);
         boolean steady = false;
         while (!steady && spent < rig.options.warmUpSeconds) {
             double rate = burst.apply(BURST_SECONDS).rate();
@@ -22,6 +23,7 @@ final class WarmUp {
             best = Math.max(best, rate);
             spent += BURST_SECONDS;
         }
+        server.favourCompiler(false);
         Report.progress(
                 "%s, %s: %s after %.0f s, at %,.0f a second",
                 server.name(), what, steady ? "warm" : "NOT STEADY", spent, best);

@@ -2,6 +2,7 @@ package dev.curfew.deployment;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.curfew.idempotency.AnswerWriter;
 import dev.curfew.postgres.PostgresRecorder;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
@@ -14,7 +15,7 @@ import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
 import io.quarkus.deployment.builditem.ApplicationArchivesBuildItem;
-import io.quarkus.resteasy.reactive.spi.ContainerResponseFilterBuildItem;
+import io.quarkus.resteasy.reactive.server.spi.GlobalHandlerCustomizerBuildItem;
 import jakarta.inject.Singleton;
 import java.util.Set;
 import java.util.TreeSet;
@@ -79,7 +80,7 @@ class PostgresProcessor {
             ApplicationArchivesBuildItem archives,
             BuildProducer<AdditionalBeanBuildItem> beans,
             BuildProducer<AdditionalIndexedClassesBuildItem> indexed,
-            BuildProducer<ContainerResponseFilterBuildItem> filters) {
+            BuildProducer<GlobalHandlerCustomizerBuildItem> hooks) {
         if (archives.getAllApplicationArchives().stream()
                 .anyMatch(archive -> !archive.getIndex()
                         .getKnownUsers("dev.curfew.idempotency.Keys")
@@ -87,10 +88,7 @@ class PostgresProcessor {
             beans.produce(
                     CurfewProcessor.beans("idempotency.Keys", "idempotency.KeyTable", "idempotency.OutcomeResource"));
             indexed.produce(new AdditionalIndexedClassesBuildItem("dev.curfew.idempotency.OutcomeResource"));
-            filters.produce(new ContainerResponseFilterBuildItem.Builder("dev.curfew.idempotency.AnswerFilter")
-                    .setRegisterAsBean(true)
-                    .setPriority(Integer.MAX_VALUE)
-                    .build());
+            hooks.produce(new GlobalHandlerCustomizerBuildItem(new AnswerWriter()));
         }
     }
 }

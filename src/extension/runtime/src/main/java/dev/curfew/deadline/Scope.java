@@ -190,7 +190,7 @@ public abstract class Scope {
 
     /** Says where the time goes from now on. Past the deadline, it stays where it ran out. */
     public final void enter(Stage next) {
-        if (next != Stage.HANDLER || millisLeft() > 0) {
+        if (next != stage && (next != Stage.HANDLER || millisLeft() > 0)) {
             stage = next;
         }
     }
@@ -272,11 +272,12 @@ public abstract class Scope {
 
     /** Takes another operation and budget, counted from the same start. */
     protected final void narrow(Operation known, Budget next) {
-        boolean moved = next.millis() != budget.millis() || deadlineNanos() - System.nanoTime() <= 0;
+        boolean moved = next.millis() != budget.millis();
         operation = known;
         budget = next;
         enter(Stage.HANDLER);
-        if (moved) {
+        // The stage has stayed if the deadline has passed, and the timer may then have fired in vain.
+        if (moved || stage != Stage.HANDLER) {
             execute(this::arm);
         }
     }

@@ -55,6 +55,7 @@ final class Exchange extends Scope {
     private volatile @Nullable Problem badHeader;
     private volatile boolean invoked;
     private volatile boolean ended;
+    private @Nullable Loop loop;
     private @Nullable Problem problem;
     private @Nullable Throwable bug;
 
@@ -81,7 +82,11 @@ final class Exchange extends Scope {
      *
      * @param refusal what its timeout header earns it, unless its endpoint turns out to have no deadline
      */
-    void begin(@Nullable Problem refusal) {
+    void begin(@Nullable Loop home, @Nullable Problem refusal) {
+        if (home != null) {
+            loop = home;
+            home.running.add(this);
+        }
         badHeader = refusal;
         open(Stage.AUTHENTICATION);
         routing.addEndHandler(done -> execute(this::end));
@@ -109,13 +114,9 @@ final class Exchange extends Scope {
         span.with("curfew.operation", known.name());
         if (budget().millis() != Budget.NONE) {
             span.with(Tracing.BUDGET, budget().millis());
-            matched.meters().running.add(this);
         }
-        if (ended) {
-            matched.meters().running.remove(this);
-            if (matched.isStoppable()) {
-                close(OVER);
-            }
+        if (ended && matched.isStoppable()) {
+            close(OVER);
         }
         Problem refusal = badHeader;
         if (refusal != null && !matched.declared().noDeadline) {
@@ -218,7 +219,9 @@ final class Exchange extends Scope {
         int status = sent != null ? sent.status() : response.ended() ? response.getStatusCode() : 499;
         Endpoint matched = endpoint;
         OperationMeters meters = matched == null ? gate.endpoints.unrouted() : matched.meters();
-        meters.running.remove(this);
+        if (loop != null) {
+            loop.running.remove(this);
+        }
 
         meters.record(
                 status,
@@ -230,8 +233,7 @@ final class Exchange extends Scope {
             Level level = bug != null ? Level.ERROR : status == 499 ? Level.INFO : Level.WARN;
             gate.log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
         }
-        boolean timed = matched != null && budget().millis() != Budget.NONE;
-        if (status != 499 && (sent != null || timed) && SlowCallers.mayRemain(routing.request())) {
+        if (status != 499 && (sent != null || isTimed()) && SlowCallers.mayRemain(routing.request())) {
             long leftNanos = budget().millis() == Budget.NONE ? 0 : deadlineNanos() - System.nanoTime();
             SlowCallers.clear(routing.request(), gate.unread, check -> after(Math.max(leftNanos, LINGER_NANOS), check));
         }
@@ -242,6 +244,11 @@ final class Exchange extends Scope {
         } else {
             finish();
         }
+    }
+
+    /** Whether it has reached its endpoint, and has a deadline there. */
+    boolean isTimed() {
+        return endpoint != null && budget().millis() != Budget.NONE;
     }
 
     private static String describe(@Nullable Problem sent, int status) {

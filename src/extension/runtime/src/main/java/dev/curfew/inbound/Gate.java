@@ -6,6 +6,7 @@ import dev.curfew.deadline.FailureLog;
 import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
+import io.netty.channel.Channel;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Context;
@@ -13,6 +14,8 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +32,8 @@ public final class Gate {
 
     final UnreadAnswers unread;
 
-    final Admission admission;
+    final Admission admission = new Admission();
+    final Map<Thread, Loop> loops = new ConcurrentHashMap<>();
 
     private final long marginMs;
     private volatile boolean servesGrpc;
@@ -38,7 +42,7 @@ public final class Gate {
         this.endpoints = endpoints;
         this.tracing = tracing;
         this.log = log;
-        this.admission = new Admission(endpoints);
+
         this.unread = new UnreadAnswers(
                 settings.maxUnreadAnswers().map(MemorySize::asLongValue).orElse(Long.MAX_VALUE));
         this.marginMs = settings.safetyMargin().toMillis();
@@ -69,13 +73,26 @@ public final class Gate {
             refusal = invalid;
         }
         long now = System.nanoTime();
-        long unreadNanos = Context.isOnEventLoopThread() ? admission.unreadNanos(routing, offerMs, now) : 0;
+        Loop loop = Context.isOnEventLoopThread() ? loopOf(routing, offerMs) : null;
+        long unreadNanos = loop == null ? 0 : loop.unreadNanos(SlowCallers.connectionOf(routing.request()), now);
         var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
         if (refusal != null && !endpoints.mayBeExempt(routing)) {
             exchange.refuse(refusal, null);
-        } else if (!admission.refuses(exchange, offerMs, unreadNanos, now)) {
-            exchange.begin(refusal);
+        } else if (loop == null || !admission.refuses(exchange, loop.lag, offerMs, unreadNanos, now)) {
+            exchange.begin(loop, refusal);
         }
+    }
+
+    private Loop loopOf(RoutingContext routing, long offerMs) {
+        Channel connection = SlowCallers.connectionOf(routing.request());
+        Loop known = loops.get(Thread.currentThread());
+        Loop loop = known != null
+                ? known
+                : loops.computeIfAbsent(Thread.currentThread(), first -> new Loop(connection.eventLoop()));
+        if (offerMs != Budget.NONE || endpoints.anyHasLimit()) {
+            loop.guard(connection);
+        }
+        return loop;
     }
 
     /**

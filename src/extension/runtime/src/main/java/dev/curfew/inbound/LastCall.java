@@ -6,6 +6,7 @@ import dev.curfew.problem.Problem;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.shutdown.ShutdownListener;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.microprofile.config.ConfigProvider;
 
@@ -23,9 +24,7 @@ public final class LastCall implements ShutdownListener {
                     .getOptionalValue("quarkus.shutdown.timeout", Duration.class)
                     .map(Duration::toMillis)
                     .orElse(0L);
-            Runnable refuse = () -> gate.endpoints.served().stream()
-                    .flatMap(operation -> operation.running.stream())
-                    .forEach(exchange -> exchange.execute(() -> exchange.expired(SHUTTING_DOWN)));
+            Runnable refuse = () -> gate.loops.values().forEach(loop -> loop.executor.execute(() -> refuseAll(loop)));
             if (graceMs == 0) {
                 refuse.run();
             } else {
@@ -34,5 +33,13 @@ public final class LastCall implements ShutdownListener {
             }
         }
         notification.done();
+    }
+
+    private static void refuseAll(Loop loop) {
+        for (Exchange exchange : List.copyOf(loop.running)) {
+            if (exchange.isTimed()) {
+                exchange.execute(() -> exchange.expired(SHUTTING_DOWN));
+            }
+        }
     }
 }

@@ -8,7 +8,6 @@ import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.LatencyWindow;
 import dev.curfew.telemetry.Meters;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +31,6 @@ public final class OperationMeters {
     private record Result(int status, Kind kind) {}
 
     final LatencyWindow window = new LatencyWindow();
-
-    /** The requests under a deadline that have reached this operation. */
-    final Set<Exchange> running = ConcurrentHashMap.newKeySet();
 
     private final Operation operation;
     private final Meters meters;

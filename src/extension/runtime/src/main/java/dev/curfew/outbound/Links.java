@@ -11,6 +11,9 @@ import io.vertx.core.http.HttpHeaders;
 final class Links {
     private static final long SECOND = 1_000_000_000;
 
+    /** Each renewal meets a sick pod again, so it waits as long as a new pod can, which has its share within 10 s. */
+    private static final long KEPT_NANOS = 8 * SECOND;
+
     private volatile long staleBeforeNanos = System.nanoTime();
     private volatile long troubleNanos = System.nanoTime() - 10 * SECOND;
 
@@ -25,7 +28,7 @@ final class Links {
         link.onAbandoned = this::abandoned;
         long now = System.nanoTime();
         if (link.isHttp1()
-                && now - troubleNanos > 5 * SECOND
+                && now - troubleNanos > KEPT_NANOS
                 && now - link.openedNanos > (link.uses.get() >= 20 ? SECOND : 5 * SECOND)) {
             request.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }

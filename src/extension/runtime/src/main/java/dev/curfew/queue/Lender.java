@@ -73,11 +73,20 @@ public class Lender<C> {
     /** Returns whether it got its connection at once. */
     public boolean borrow(Borrower<C> borrower) {
         return decide(() -> {
-            if (queue.idle() <= 1 && queue.holders().stream().anyMatch(holder -> holder.waitsFor(borrower))) {
+            if (queue.idle() <= 1 && isAwaited(borrower)) {
                 borrower.lane = patient; // It must not wait for a connection that is kept from it.
             }
             return queue.arrive(borrower, System.nanoTime());
         });
+    }
+
+    private boolean isAwaited(Borrower<C> borrower) {
+        for (Borrower<C> holder : queue.holders()) {
+            if (holder.waitsFor(borrower)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** False if it was not waiting. */
