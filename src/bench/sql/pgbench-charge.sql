@@ -13,11 +13,15 @@ WITH stored AS MATERIALIZED (
     WHERE NOT EXISTS (SELECT FROM stored)
     RETURNING reference, account_id AS "accountId", amount_cents AS "amountCents", status
 ), answer (status, body, location) AS (
-    SELECT 201, to_json(charge)::text, NULL FROM charge WHERE status = 'captured'
-    UNION ALL SELECT 402, 'insufficient-funds', NULL FROM charge WHERE status = 'declined'
+    SELECT CASE status WHEN 'captured' THEN 201 ELSE 402 END,
+        CASE status WHEN 'captured' THEN to_json(charge)::text ELSE 'insufficient-funds' END, NULL
+    FROM charge
 ), new AS (
     INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
-    SELECT md5(:key)::uuid, md5(:key)::uuid, CASE WHEN status IS NOT NULL THEN now() END, status, body, location
+    SELECT md5(:key)::uuid, md5(:key)::uuid, CASE WHEN status IS NOT NULL THEN now() END,
+        CASE WHEN status >= 499 OR status = ANY (ARRAY[400, 401, 403, 408, 425, 429])
+            THEN concat('unstored-', status, '-', encode(convert_to(body, 'UTF8'), 'hex'))::integer ELSE status END,
+        body, location
     FROM (SELECT WHERE NOT EXISTS (SELECT FROM stored)) AS always LEFT JOIN answer ON true
     RETURNING status, body, location, NULL::uuid
 )

@@ -37,12 +37,25 @@ final class Verifier {
     private final JWTAuthContextInfo rules;
     private final DefaultJWTTokenParser parser = new DefaultJWTTokenParser();
     /** A tenth of the heap, in bytes. */
-    private final Cache<String, Caller> cache = Caffeine.newBuilder()
+    private final Cache<Token, Caller> cache = Caffeine.newBuilder()
             .maximumWeight(Runtime.getRuntime().maxMemory() / 10)
-            .<String, Caller>weigher((token, caller) ->
-                    token.length() + 600 + 100 * caller.getGroups().size())
+            .<Token, Caller>weigher((token, caller) ->
+                    token.text().length() + 600 + 100 * caller.getGroups().size())
             .executor(Runnable::run)
             .build();
+
+    /** The end of a signature tells tokens apart, and hashing all of one takes as long as the rest of a look-up. */
+    private record Token(String text) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Token token && text.equals(token.text);
+        }
+
+        @Override
+        public int hashCode() {
+            return text.substring(Math.max(0, text.length() - 16)).hashCode();
+        }
+    }
 
     Verifier(JWTAuthContextInfo settings, String rolesPath, String keySet) {
         this.keySet = keySet;
@@ -65,10 +78,10 @@ final class Verifier {
     }
 
     Caller verify(String token) {
-        Caller caller = cache.getIfPresent(token);
+        Caller caller = cache.getIfPresent(new Token(token));
         if (caller == null) { // Not a computing get, which would make one event loop wait for another.
             caller = parse(token);
-            cache.put(token, caller);
+            cache.put(new Token(token), caller);
         }
         // The allowed clock skew helps a token that is not valid yet, but never one that has expired.
         if (System.currentTimeMillis() / 1000 >= caller.expirySecond) {

@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 public class ChargeResource {
     private static final String COLUMNS =
             "reference, account_id AS \"accountId\", amount_cents AS \"amountCents\", status";
-    private static final String DECLINED =
-            Answer.columns(new Problem(402, "insufficient-funds", "The account cannot cover this amount."));
+    private static final Problem DECLINED =
+            new Problem(402, "insufficient-funds", "The account cannot cover this amount.");
 
     /** A reference that is taken breaks the primary key, which undoes the debit. */
     private static final Effect CHARGE = Effect.guarded("""
@@ -46,9 +46,10 @@ public class ChargeResource {
                 SELECT $1, $2, $3, coalesce((SELECT 'captured' FROM debit), 'declined') WHERE key_is_new
                 RETURNING %s
             ), answer (status, body, location) AS (
-                SELECT 201, to_json(charge)::text, NULL FROM charge WHERE status = 'captured'
-                UNION ALL SELECT %s FROM charge WHERE status = 'declined'
-            )""".formatted(COLUMNS, DECLINED));
+                SELECT CASE status WHEN 'captured' THEN 201 ELSE 402 END,
+                    CASE status WHEN 'captured' THEN to_json(charge)::text ELSE '%s' END, NULL
+                FROM charge
+            )""".formatted(COLUMNS, DECLINED.json()));
 
     private static final Effect CHARGE_TAKEN_REFERENCE = Effect.guarded("""
             WITH charge AS (SELECT %s FROM charges WHERE reference = $1),
@@ -60,7 +61,7 @@ public class ChargeResource {
                 UNION ALL SELECT %s FROM charge WHERE status <> 'voided' AND NOT EXISTS (SELECT FROM same)
             )""".formatted(
             COLUMNS,
-            DECLINED,
+            Answer.columns(DECLINED),
             Answer.columns(new Problem(410, "charge-voided", "This reference has been voided.")),
             Answer.columns(new Problem(422, "reference-reused", "This reference has another account or amount."))));
 

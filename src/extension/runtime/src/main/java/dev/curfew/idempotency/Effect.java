@@ -24,8 +24,9 @@ public final class Effect {
     private static final String STORE = """
             INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
             SELECT $%s, $%s, CASE WHEN status IS NOT NULL THEN now() END,
-                (CASE WHEN status::integer >= 499 OR status::integer = ANY (ARRAY%s)
-                    THEN concat('unstored-', status, '-', encode(convert_to(body::text, 'UTF8'), 'hex')) ELSE status::text END)::integer,
+                CASE WHEN status::integer >= 499 OR status::integer = ANY (ARRAY%s)
+                    THEN concat('unstored-', status, '-', encode(convert_to(body::text, 'UTF8'), 'hex'))::integer
+                    ELSE status::integer END,
                 body::text, location::text
             FROM (SELECT %s) AS always LEFT JOIN answer ON true
             RETURNING status, body, location, NULL::uuid AS fingerprint""";

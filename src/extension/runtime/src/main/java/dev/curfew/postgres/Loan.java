@@ -338,10 +338,13 @@ final class Loan extends Borrower<Session> {
     @Override
     protected int preference(Session candidate, long nowNanos) {
         Scope bound = scope;
-        boolean fits = bound != null
-                && candidate.timeouts.fits(
-                        (dueNanos - nowNanos) / 1_000_000, bound.operation().maxStatementMs());
-        return (fits ? FITS : 0) + (candidate.sharesLoopWith(home) ? 1 : 0);
+        // Shared among many, a change of timeout costs less than a backend that has gone cold.
+        boolean fits = bound instanceof SharedScope
+                || (bound != null
+                        && candidate.timeouts.fits(
+                                (dueNanos - nowNanos) / 1_000_000,
+                                bound.operation().maxStatementMs()));
+        return (fits ? 2 : 0) + (candidate.sharesLoopWith(home) ? 1 : 0);
     }
 
     @Override

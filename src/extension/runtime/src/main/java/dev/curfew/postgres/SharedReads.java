@@ -1,11 +1,8 @@
 package dev.curfew.postgres;
 
-import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.Task;
-import dev.curfew.problem.Problem;
-import dev.curfew.telemetry.Tracing;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
@@ -20,7 +17,6 @@ import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -218,33 +214,5 @@ final class SharedReads {
                 }
             }
         }
-    }
-
-    /** Has the longest budget of a statement's callers, and outlives that caller. It is never opened. */
-    private static final class SharedScope extends Scope {
-        private final Scope longest;
-
-        SharedScope(Scope longest) {
-            super(longest.context(), longest.operation(), new Budget(longest.millisLeft(), true), "");
-            this.longest = longest;
-        }
-
-        @Override
-        public boolean isJob() {
-            return longest.isJob();
-        }
-
-        @Override
-        public void turnedAway(IntSupplier waiters) {
-            longest.turnedAway(waiters);
-        }
-
-        @Override
-        public Tracing.Span span() {
-            return Tracing.Span.NONE;
-        }
-
-        @Override
-        protected void expired(Problem timeout) {}
     }
 }

@@ -5,8 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Someone who wants a connection, and then holds it. */
 public abstract class Borrower<C> {
-    /** The preference from which a connection needs no change of timeout. */
-    protected static final int FITS = 2;
+    static final int SUITS_BEST = 3;
 
     final long askedNanos;
     final @Nullable Object owner;
@@ -43,7 +42,7 @@ public abstract class Borrower<C> {
 
     /** How well a connection suits, from 0 to 3. */
     protected int preference(C connection, long nowNanos) {
-        return 3;
+        return SUITS_BEST;
     }
 
     /** Whether its work could be stopped now. A commit cannot. */

@@ -14,7 +14,8 @@ final class ConnectionQueue<C> {
     static final int MAX_WAITERS_PER_LANE = 1000;
 
     private static final long QUICK_NANOS = 20_000_000;
-    private static final long JUST_COME_NANOS = 5_000_000;
+    /** A waiter may be passed over until it has spent this part of its time. */
+    private static final int JUST_COME = 50;
 
     /** A loan. With no connection it is a refusal, or for a holder the order to stop. */
     record Decision<C>(Borrower<C> borrower, @Nullable C connection) {}
@@ -219,26 +220,33 @@ final class ConnectionQueue<C> {
         return policy.judge(lane.waiters.getFirst().dueNanos - now, lane.needNanos, backlog);
     }
 
-    /** The oldest, unless all have only just come and another can use an idle connection's timeout as it is. */
+    /** The oldest, unless all have only just come and an idle connection suits another better. */
     private Borrower<C> inOrder(Lane<C> lane, long now) {
         Borrower<C> oldest = lane.waiters.getFirst();
-        if (now - oldest.askedNanos < JUST_COME_NANOS && lane.kind != Lane.Kind.PATIENT) {
+        Borrower<C> best = oldest;
+        if ((now - oldest.askedNanos) * JUST_COME < oldest.dueNanos - oldest.askedNanos
+                && lane.kind != Lane.Kind.PATIENT) {
+            int bestScore = -1;
             for (Borrower<C> waiter : lane.waiters) {
                 for (C connection : idle) {
-                    if (waiter.preference(connection, now) >= Borrower.FITS) {
+                    int score = waiter.preference(connection, now);
+                    if (score == Borrower.SUITS_BEST) {
                         return waiter;
+                    } else if (score > bestScore) {
+                        best = waiter;
+                        bestScore = score;
                     }
                 }
             }
         }
-        return oldest;
+        return best;
     }
 
     /** Among equals, the connection that was used last, whose backend is still in the processor's cache. */
     private Decision<C> lend(Borrower<C> borrower, long now) {
         int best = idle.size() - 1;
         int bestScore = -1;
-        for (int i = best; i >= 0 && bestScore < 3 && idle.size() > 1; i--) {
+        for (int i = best; i >= 0 && bestScore < Borrower.SUITS_BEST && idle.size() > 1; i--) {
             int score = borrower.preference(idle.get(i), now);
             if (score > bestScore) {
                 best = i;

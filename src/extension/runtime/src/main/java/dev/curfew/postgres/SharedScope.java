@@ -1,0 +1,35 @@
+package dev.curfew.postgres;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Scope;
+import dev.curfew.problem.Problem;
+import dev.curfew.telemetry.Tracing;
+import java.util.function.IntSupplier;
+
+/** Has the longest budget of a shared statement's callers, and outlives that caller. It is never opened. */
+final class SharedScope extends Scope {
+    private final Scope longest;
+
+    SharedScope(Scope longest) {
+        super(longest.context(), longest.operation(), new Budget(longest.millisLeft(), true), "");
+        this.longest = longest;
+    }
+
+    @Override
+    public boolean isJob() {
+        return longest.isJob();
+    }
+
+    @Override
+    public void turnedAway(IntSupplier waiters) {
+        longest.turnedAway(waiters);
+    }
+
+    @Override
+    public Tracing.Span span() {
+        return Tracing.Span.NONE;
+    }
+
+    @Override
+    protected void expired(Problem timeout) {}
+}
