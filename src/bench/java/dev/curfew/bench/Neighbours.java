@@ -39,7 +39,7 @@ final class Neighbours implements Section {
     @Override
     public void run(Rig rig, List<String> chosen, Report report) {
         rig.servers.forEach(server -> rig.load(server, Rig.ITEMS, "shop"));
-        rig.wrk.run(rig.curfew(), ORDERS, 10);
+        WarmUp.untilSteady(rig, rig.curfew(), "create-order", burst -> rig.wrk.run(rig.curfew(), ORDERS, burst));
         rig.servers.forEach(server -> rig.wrk.run(server, CHARGES, 5));
         for (int rate : List.of(30, 200)) {
             if (chosen.contains("locked-item")) {

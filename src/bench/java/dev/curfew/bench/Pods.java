@@ -1,5 +1,8 @@
 package dev.curfew.bench;
 
+import dev.curfew.testing.Child;
+import java.util.stream.Stream;
+
 import static dev.curfew.bench.Report.millis;
 import static dev.curfew.bench.Report.number;
 
@@ -27,6 +30,7 @@ final class Pods implements Section {
             Scratch.file("token", UUID.randomUUID().toString()).toString();
 
     private final List<AutoCloseable> started = new ArrayList<>();
+    private List<Service> pods;
     private Rig rig;
     private Report report;
 
@@ -52,8 +56,7 @@ final class Pods implements Section {
         rig.load(rig.curfew(), Rig.ITEMS, "shop");
         TestDatabase database = rig.curfew().database();
         TcpProxy network = keep(new TcpProxy(database));
-        List<Service> pods =
-                List.of(payments(database), payments(database), payments(database.through(network.port())));
+        pods = List.of(payments(database), payments(database), payments(database.through(network.port())));
         Balancer balancer = keep(new Balancer());
         pods.forEach(pod -> balancer.ports.add(pod.port()));
         Server orders = orders(balancer, Map.of());
@@ -77,7 +80,7 @@ final class Pods implements Section {
             cold(orders, balancer, List.of(), "alone");
         }
         if (chosen.contains("hedge")) {
-            hedge(orders, balancer, pods);
+            hedge(orders, balancer);
         }
         Unchecked.run(() -> Files.writeString(
                 Benchmark.OUT.resolve("orders.log"), orders.process().log()));
@@ -106,7 +109,10 @@ final class Pods implements Section {
                 TOKEN));
         Server orders = rig.another("orders", rig.curfew().database(), settings);
         keep(orders.process());
+        List<Child> all = Stream.concat(Stream.of(orders.process()), pods.stream().map(Service::process)).toList();
+        all.forEach(process -> WarmUp.favourCompiler(process, true));
         rig.wrk.run(orders, ORDERS, Math.min(40, rig.options.warmUpSeconds), 16);
+        all.forEach(process -> WarmUp.favourCompiler(process, false));
         return orders;
     }
 
@@ -118,7 +124,9 @@ final class Pods implements Section {
         offer(orders, rate, 8);
         Report.progress("one pod %s, at %d orders a second", how, rate);
         fall.run();
-        double share = OpenLoop.goodShare(offer(orders, rate, 20), call -> true);
+        List<Call> calls = offer(orders, rate, 20);
+        double share = OpenLoop.goodShare(calls, call -> true);
+        Report.progress("%.1f%%, %s", share, OpenLoop.statuses(calls, call -> true));
         recover.run();
         report.target(
                 "One pod of three " + how + ", at " + rate + " orders a second",
@@ -163,7 +171,7 @@ final class Pods implements Section {
         }
     }
 
-    private void hedge(Server plain, Balancer balancer, List<Service> pods) {
+    private void hedge(Server plain, Balancer balancer) {
         balancer.ports.clear();
         for (Service pod : pods) {
             int delay = balancer.ports.isEmpty() ? 400 : 40;

@@ -74,11 +74,17 @@ final class Saturation implements Section {
                 n -> workload.requests().apply(n).with(header, value));
     }
 
+    /** The least of several rounds, which go on while it falls: code that is being compiled again costs more. */
     private static Cost cost(Rig rig, Server server, Workload workload) {
-        rig.wrk.run(server, workload, 2);
-        double before = server.cpuSeconds();
-        double rate = rig.wrk.run(server, workload, 4).rate();
-        return new Cost(rate, (server.cpuSeconds() - before) / (rate * 4));
+        Cost least = new Cost(0, Double.POSITIVE_INFINITY);
+        for (int same = 0; same < 2; ) {
+            double before = server.starvedCpuSeconds();
+            double rate = rig.wrk.run(server, workload, 2).rate();
+            var round = new Cost(rate, (server.starvedCpuSeconds() - before) / (rate * 2));
+            same = round.seconds() < 0.95 * least.seconds() ? 0 : same + 1;
+            least = round.seconds() < least.seconds() ? round : least;
+        }
+        return least;
     }
 
     private static void measure(Rig rig, Server server, Workload workload, double refusalSeconds, Report report) {
@@ -100,13 +106,13 @@ final class Saturation implements Section {
         Cost cost = cost(rig, server, workload);
         double r = refusalSeconds / cost.seconds();
         double seconds = rig.options.seconds(6);
-        double before = server.cpuSeconds();
+        double before = server.starvedCpuSeconds();
         int spent = Overload.offer(
                         rig, server, new Traffic(SHOP.spentBudget(), 2 * cost.rate(), 0, 4_000, Surge.DEADLINE))
                 .size();
         Report.progress(
-                "%s: at this driver's 2×, a spent budget costs %.2f of `%s`",
-                server.name(), (server.cpuSeconds() - before) / spent / cost.seconds(), workload.name());
+                "%s: at this driver's 2×, a spent budget costs %.2f of `%s`, which takes %.0f µs",
+                server.name(), (server.starvedCpuSeconds() - before) / spent / cost.seconds(), workload.name(), cost.seconds() * 1e6);
         for (double aim : List.of(0.5, 1.3, 2.0)) {
             for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
                 // The traffic runs on beyond the window, so that only a service under load is measured.
@@ -157,8 +163,8 @@ final class Saturation implements Section {
 
     private static double cpuBetween(Server server, long afterMillis, double seconds) {
         Unchecked.run(() -> Thread.sleep(afterMillis));
-        double before = server.cpuSeconds();
+        double before = server.starvedCpuSeconds();
         Unchecked.run(() -> Thread.sleep((long) (seconds * 1_000)));
-        return server.cpuSeconds() - before;
+        return server.starvedCpuSeconds() - before;
     }
 }

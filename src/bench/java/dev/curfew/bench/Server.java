@@ -1,5 +1,8 @@
 package dev.curfew.bench;
 
+import java.io.File;
+import java.io.IOException;
+
 import dev.curfew.testing.Child;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Unchecked;
@@ -26,17 +29,24 @@ record Server(String name, int port, Child process, TestDatabase database) {
                 done""".formatted(process.pid(), Rig.LAST_CORE, niceness));
     }
 
-    /** Among twenty busy backends, the JIT compiler would need minutes. Only root may raise its priority. */
-    void favourCompiler(boolean favoured) {
-        Shell.run("sh", "-c", """
-                for task in $(grep -l Compiler /proc/%d/task/*/comm | cut -d/ -f5); do
-                    renice -n %d -p $task || true
-                done""".formatted(process.pid(), favoured ? -15 : 0));
-    }
-
     double cpuSeconds() {
         var info = ProcessHandle.of(process.pid()).orElseThrow().info();
         return info.totalCpuDuration().orElseThrow().toNanos() / 1e9;
+    }
+
+    /** Of the threads that {@link #starve} holds back. */
+    double starvedCpuSeconds() {
+        long nanos = 0;
+        for (File task : new File("/proc/" + process.pid() + "/task").listFiles()) {
+            try {
+                if (!Files.readString(task.toPath().resolve("comm")).contains("Compiler")) {
+                    nanos += Long.parseLong(Shell.find("(\\d+)", Files.readString(task.toPath().resolve("schedstat"))));
+                }
+            } catch (IOException ended) {
+                // A worker that has just ended was idle for long.
+            }
+        }
+        return nanos / 1e9;
     }
 
     /** How long the JIT compiler has worked so far. */

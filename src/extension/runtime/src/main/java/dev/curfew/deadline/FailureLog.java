@@ -1,5 +1,7 @@
 package dev.curfew.deadline;
 
+import dev.curfew.problem.Problem;
+
 import io.vertx.core.Vertx;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
@@ -18,6 +20,7 @@ public final class FailureLog {
     private static final Logger LOG = Logger.getLogger(FailureLog.class);
 
     private final Allowance expected = new Allowance(100);
+    private final Allowance refusals = new Allowance(10);
     private final Allowance bugs = new Allowance(20);
     private final LongAdder leftOut = new LongAdder();
     private final Vertx vertx;
@@ -38,9 +41,18 @@ public final class FailureLog {
         vertx.cancelTimer(timer);
     }
 
+    /** For a request that was refused for want of CPU, of which a line takes as much as an answer. */
+    public void logRefusal(Scope scope, Problem reason) {
+        write(refusals, Logger.Level.WARN, scope, "503", () -> "503 " + reason.summary(), null);
+    }
+
     /** Only a bug comes with its exception; an expected failure is one line. Call it on the scope's context. */
     public void log(Logger.Level level, Scope scope, String result, Supplier<String> what, @Nullable Throwable bug) {
-        if (!(bug == null ? expected : bugs).take()) {
+        write(bug == null ? expected : bugs, level, scope, result, what, bug);
+    }
+
+    private void write(Allowance allowance, Logger.Level level, Scope scope, String result, Supplier<String> what, @Nullable Throwable bug) {
+        if (!allowance.take()) {
             leftOut.increment();
             return;
         }

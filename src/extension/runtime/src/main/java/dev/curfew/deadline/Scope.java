@@ -209,8 +209,8 @@ public abstract class Scope {
         unwindsByItself = true;
     }
 
-    /** A queue has refused this work for want of time. The supplier tells how many of its kind wait there from now on. */
-    public void turnedAway(IntSupplier waiters) {}
+    /** A queue has refused this work for want of time. The crowd is of its kind, and tells how it stands from now on. */
+    public void turnedAway(Crowd crowd) {}
 
     /** The span that the calling code runs in. */
     public abstract Tracing.Span span();

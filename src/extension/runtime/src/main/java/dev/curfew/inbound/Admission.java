@@ -15,6 +15,10 @@ final class Admission {
 
     final Backlog backlog = new Backlog();
 
+    static boolean gave(Problem refusal) {
+        return refusal.equals(NO_CPU) || refusal.equals(BACKLOG);
+    }
+
     /** Returns whether it has refused the request, which it does only to one that is sure to have a deadline. */
     boolean refuses(Exchange exchange, LoopLag lag, long offerMs, long unreadNanos, long now) {
         Endpoint endpoint = unreadNanos > 0 || backlog.mayRefuse(now) ? exchange.sureOfDeadline() : null;

@@ -1,5 +1,7 @@
 package dev.curfew.inbound;
 
+import dev.curfew.deadline.Crowd;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curfew.deadline.Budget;
@@ -229,7 +231,9 @@ final class Exchange extends Scope {
                 sent,
                 budget().millis(),
                 System.nanoTime() - startNanos());
-        if (status >= 499 && (sent != null || isStoppable())) {
+        if (sent != null && Admission.gave(sent)) {
+            gate.log.logRefusal(this, sent);
+        } else if (status >= 499 && (sent != null || isStoppable())) {
             Level level = bug != null ? Level.ERROR : status == 499 ? Level.INFO : Level.WARN;
             gate.log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
         }
@@ -272,8 +276,8 @@ final class Exchange extends Scope {
     }
 
     @Override
-    public void turnedAway(IntSupplier waiters) {
-        gate.admission.backlog.refused(operation(), budget().millis(), waiters, System.nanoTime());
+    public void turnedAway(Crowd crowd) {
+        gate.admission.backlog.refused(operation(), budget().millis(), crowd, System.nanoTime());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.curfew.postgres;
 
+import dev.curfew.deadline.Crowd;
+
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
 import dev.curfew.problem.Problem;
@@ -21,8 +23,8 @@ final class SharedScope extends Scope {
     }
 
     @Override
-    public void turnedAway(IntSupplier waiters) {
-        longest.turnedAway(waiters);
+    public void turnedAway(Crowd crowd) {
+        longest.turnedAway(crowd);
     }
 
     @Override

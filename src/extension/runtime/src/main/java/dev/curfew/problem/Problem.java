@@ -18,6 +18,11 @@ public final class Problem extends RuntimeException {
     private final @Nullable String logged;
     private @Nullable String json;
 
+    /** Under overload one constant gets the same member again and again, and its JSON is then written once. */
+    private transient @Nullable Extended lastExtended;
+
+    private record Extended(String name, String value, Problem copy) {}
+
     /** The detail is shown to the caller and may be logged, so it must hold nothing secret. */
     public Problem(int status, String code, String detail) {
         this(status, code, detail, Map.of(), 0, null);
@@ -60,9 +65,17 @@ public final class Problem extends RuntimeException {
 
     /** A copy with one more member in its body. */
     public Problem with(String name, Object value) {
+        Extended known = lastExtended;
+        if (known != null && known.name().equals(name) && known.value().equals(value)) {
+            return known.copy();
+        }
         var more = new LinkedHashMap<>(members);
         more.put(name, value);
-        return new Problem(status, code, getMessage(), more, retryAfterSeconds, logged);
+        var copy = new Problem(status, code, getMessage(), more, retryAfterSeconds, logged);
+        if (value instanceof String text) {
+            lastExtended = new Extended(name, text, copy);
+        }
+        return copy;
     }
 
     /** A copy that is sent with {@code Retry-After}. */

@@ -32,6 +32,7 @@ final class ConnectionQueue<C> {
 
     private final boolean keepsOneBack;
     private long turns;
+    private long returnedNanos;
 
     ConnectionQueue(QueuePolicy policy, int capacity, boolean keepsOneBack) {
         this.keepsOneBack = keepsOneBack;
@@ -93,14 +94,20 @@ final class ConnectionQueue<C> {
         holders.remove(holder);
         if (connection != null) {
             holder.lane.observe(now - holder.lentNanos, cutShort, now);
-            idle.add(connection);
+            return add(connection, now);
         }
         return serve(now);
     }
 
     List<Decision<C>> add(C connection, long now) {
+        returnedNanos = now;
         idle.add(connection);
         return serve(now);
+    }
+
+    /** Whether the waiter has spent most of its time, in which no connection has come back: that is not for load. */
+    boolean hasWaitedInVain(Borrower<C> waiter, long now) {
+        return returnedNanos - waiter.askedNanos < 0 && (now - waiter.askedNanos) * 4 > (waiter.dueNanos - waiter.askedNanos) * 3;
     }
 
     /** Takes a connection out of service, if it is idle. */
@@ -137,6 +144,9 @@ final class ConnectionQueue<C> {
 
     /** One outlier, the oldest first, yields for each caller who has spent a fifth of its time waiting. */
     private void evictOutliers(long now, List<Decision<C>> decisions) {
+        if (holders.stream().noneMatch(holder -> holder.lane.isOutlier(now - holder.lentNanos))) {
+            return;
+        }
         long wanted = waiting.stream()
                 .filter(lane -> lane.kind == Lane.Kind.CALLERS || lane.kind == Lane.Kind.GREEDY)
                 .flatMap(lane -> lane.waiters.stream())

@@ -1,9 +1,11 @@
 package dev.curfew.queue;
 
+import dev.curfew.deadline.Crowd;
+
 import java.util.ArrayDeque;
 
 /** The waiters of one operation, and what is known of its statements. It belongs to a {@link ConnectionQueue}. */
-final class Lane<C> {
+final class Lane<C> implements Crowd {
     enum Kind {
         CALLERS,
         /** An operation's second lane, for callers who hold several connections already. */
@@ -65,9 +67,14 @@ final class Lane<C> {
         }
     }
 
-    /** How many wait because there are too many of them. It is only a hint, and may be read with no lock. */
-    int crowd() {
+    @Override
+    public int size() {
         return obstructed ? 0 : waiters.size();
+    }
+
+    @Override
+    public long backlogNanos() {
+        return size() * needNanos / Math.max(1, held);
     }
 
     boolean isOutlier(long heldNanos) {

@@ -1,5 +1,7 @@
 package dev.curfew.queue;
 
+import dev.curfew.deadline.Stage;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.curfew.deadline.Budget;
@@ -147,6 +149,22 @@ public class Lender<C> {
         return NO_CONNECTION;
     }
 
+    /** At the very end of a budget, a 503 would only keep its caller from trying another pod, with its Retry-After. */
+    private Throwable turnAway(Borrower<C> waiter) {
+        Scope asker = waiter.asker;
+        if (asker != null && hasWaitedInVain(waiter)) {
+            return asker.budget().exceeded(Stage.QUEUE);
+        }
+        if (asker != null && waiter.lane.kind == Lane.Kind.CALLERS) {
+            asker.turnedAway(waiter.lane);
+        }
+        return waiter.lane.kind == Lane.Kind.GREEDY ? GREEDY : noConnection();
+    }
+
+    private synchronized boolean hasWaitedInVain(Borrower<C> waiter) {
+        return queue.hasWaitedInVain(waiter, System.nanoTime());
+    }
+
     private boolean decide(Supplier<List<Decision<C>>> event) {
         List<Decision<C>> decisions;
         synchronized (this) {
@@ -159,11 +177,7 @@ public class Lender<C> {
             C connection = decision.connection();
             if (connection == null) {
                 counted.refusals().run();
-                if (!borrower.evicted && borrower.lane.kind == Lane.Kind.CALLERS && borrower.asker != null) {
-                    borrower.asker.turnedAway(borrower.lane::crowd);
-                }
-                borrower.refuse(
-                        borrower.evicted ? OUTLIER : borrower.lane.kind == Lane.Kind.GREEDY ? GREEDY : noConnection());
+                borrower.refuse(borrower.evicted ? OUTLIER : turnAway(borrower));
             } else {
                 lent = true;
                 counted.waits().accept(borrower.lentNanos - borrower.askedNanos);

@@ -1,5 +1,7 @@
 package dev.curfew.inbound;
 
+import dev.curfew.deadline.Crowd;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.deadline.Operation;
@@ -12,23 +14,49 @@ class BacklogTest {
     private static final Operation READ = new Operation("read", 1000, 1000);
 
     private final Backlog backlog = new Backlog();
-    private final AtomicInteger waiters = new AtomicInteger(100);
+
+    private static final class Waiters implements Crowd {
+        int size = 100;
+        long backlogMs = 100;
+
+        @Override
+        public int size() {
+            return size;
+        }
+
+        @Override
+        public long backlogNanos() {
+            return backlogMs * MS;
+        }
+    }
+
+    private final Waiters waiters = new Waiters();
 
     @Test
     void onlyAnOperationThatTheQueueHasRefusedIsRefusedAndSoonerOnALateLoop() {
         assertThat(backlog.refuses(READ, 500, true, 0)).isFalse();
-        backlog.refused(READ, 500, waiters::get, 0);
+        backlog.refused(READ, 500, waiters, 0);
         assertThat(backlog.refuses(new Operation("other", 1000, 1000), 500, true, MS))
                 .isFalse();
         assertThat(backlog.refuses(READ, 500, false, MS)).isFalse();
         assertThat(backlog.refuses(READ, 500, true, MS)).isTrue();
-        waiters.set(300);
+        waiters.size = 300;
         assertThat(backlog.refuses(READ, 500, false, MS)).isTrue();
     }
 
     @Test
+    void aCrowdThatIsSoonServedGetsNobodyRefused() {
+        waiters.size = 300;
+        backlog.refused(READ, 2000, waiters, 0);
+        assertThat(backlog.refuses(READ, 2000, true, MS)).isFalse();
+        waiters.backlogMs = 200;
+        assertThat(backlog.refuses(READ, 2000, true, MS)).isTrue();
+    }
+
+    @Test
     void oneCallersTinyBudgetGetsNobodyElseRefused() {
-        backlog.refused(READ, 5, () -> 300, 0);
+        waiters.size = 300;
+        backlog.refused(READ, 5, waiters, 0);
         assertThat(backlog.refuses(READ, 500, true, MS)).isFalse();
     }
 
@@ -39,7 +67,8 @@ class BacklogTest {
     }
 
     private long lastRefusalMs(boolean late) {
-        backlog.refused(READ, 500, () -> 300, 0);
+        waiters.size = 300;
+        backlog.refused(READ, 500, waiters, 0);
         return LongStream.rangeClosed(0, 20_000)
                 .filter(ms -> backlog.refuses(READ, 500, late, ms * MS))
                 .max()

@@ -1,0 +1,9 @@
+package dev.curfew.deadline;
+
+/** Internal: those who wait for a connection because there are too many of them. Any thread may ask, and gets a hint. */
+public interface Crowd {
+    int size();
+
+    /** How long it would take to serve them all. */
+    long backlogNanos();
+}
