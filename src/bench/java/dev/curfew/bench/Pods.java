@@ -1,14 +1,12 @@
 package dev.curfew.bench;
 
-import dev.curfew.testing.Child;
-import java.util.stream.Stream;
-
 import static dev.curfew.bench.Report.millis;
 import static dev.curfew.bench.Report.number;
 
 import dev.curfew.bench.OpenLoop.Call;
 import dev.curfew.bench.OpenLoop.Traffic;
 import dev.curfew.shop.Balancer;
+import dev.curfew.testing.Child;
 import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.Scratch;
 import dev.curfew.testing.Service;
@@ -21,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Orders in front of several processes of payments, behind a balancer of connections. The peers call nobody. */
 final class Pods implements Section {
@@ -109,7 +108,9 @@ final class Pods implements Section {
                 TOKEN));
         Server orders = rig.another("orders", rig.curfew().database(), settings);
         keep(orders.process());
-        List<Child> all = Stream.concat(Stream.of(orders.process()), pods.stream().map(Service::process)).toList();
+        List<Child> all = Stream.concat(
+                        Stream.of(orders.process()), pods.stream().map(Service::process))
+                .toList();
         all.forEach(process -> WarmUp.favourCompiler(process, true));
         rig.wrk.run(orders, ORDERS, Math.min(40, rig.options.warmUpSeconds), 16);
         all.forEach(process -> WarmUp.favourCompiler(process, false));

@@ -112,7 +112,10 @@ final class Saturation implements Section {
                 .size();
         Report.progress(
                 "%s: at this driver's 2×, a spent budget costs %.2f of `%s`, which takes %.0f µs",
-                server.name(), (server.starvedCpuSeconds() - before) / spent / cost.seconds(), workload.name(), cost.seconds() * 1e6);
+                server.name(),
+                (server.starvedCpuSeconds() - before) / spent / cost.seconds(),
+                workload.name(),
+                cost.seconds() * 1e6);
         for (double aim : List.of(0.5, 1.3, 2.0)) {
             for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
                 // The traffic runs on beyond the window, so that only a service under load is measured.

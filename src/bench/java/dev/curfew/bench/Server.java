@@ -1,11 +1,10 @@
 package dev.curfew.bench;
 
-import java.io.File;
-import java.io.IOException;
-
 import dev.curfew.testing.Child;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Unchecked;
+import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -40,7 +39,8 @@ record Server(String name, int port, Child process, TestDatabase database) {
         for (File task : new File("/proc/" + process.pid() + "/task").listFiles()) {
             try {
                 if (!Files.readString(task.toPath().resolve("comm")).contains("Compiler")) {
-                    nanos += Long.parseLong(Shell.find("(\\d+)", Files.readString(task.toPath().resolve("schedstat"))));
+                    nanos += Long.parseLong(
+                            Shell.find("(\\d+)", Files.readString(task.toPath().resolve("schedstat"))));
                 }
             } catch (IOException ended) {
                 // A worker that has just ended was idle for long.

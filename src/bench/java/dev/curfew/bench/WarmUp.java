@@ -1,7 +1,6 @@
 package dev.curfew.bench;
 
 import dev.curfew.testing.Child;
-
 import java.util.function.DoubleFunction;
 
 /** Repeats bursts of load until the rate has stopped rising and the JIT compiler has gone quiet. */

@@ -1,7 +1,6 @@
 package dev.curfew.deadline;
 
 import dev.curfew.problem.Problem;
-
 import io.vertx.core.Vertx;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
@@ -51,7 +50,13 @@ public final class FailureLog {
         write(bug == null ? expected : bugs, level, scope, result, what, bug);
     }
 
-    private void write(Allowance allowance, Logger.Level level, Scope scope, String result, Supplier<String> what, @Nullable Throwable bug) {
+    private void write(
+            Allowance allowance,
+            Logger.Level level,
+            Scope scope,
+            String result,
+            Supplier<String> what,
+            @Nullable Throwable bug) {
         if (!allowance.take()) {
             leftOut.increment();
             return;

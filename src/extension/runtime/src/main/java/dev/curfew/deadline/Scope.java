@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledFuture;
-import java.util.function.IntSupplier;
 import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,9 @@
 package dev.curfew.inbound;
 
 import dev.curfew.deadline.Crowd;
-
 import dev.curfew.deadline.Operation;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntSupplier;
 
 /**
  * Takes refusals over from the connection queue, where they cost nearly as much as answers. For a while after the queue

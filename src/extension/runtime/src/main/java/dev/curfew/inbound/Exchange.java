@@ -1,10 +1,9 @@
 package dev.curfew.inbound;
 
-import dev.curfew.deadline.Crowd;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Crowd;
 import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Operation;
 import dev.curfew.deadline.Scope;
@@ -21,7 +20,6 @@ import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.IntSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jboss.logging.Logger.Level;

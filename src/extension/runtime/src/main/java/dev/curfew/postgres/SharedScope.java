@@ -1,12 +1,10 @@
 package dev.curfew.postgres;
 
-import dev.curfew.deadline.Crowd;
-
 import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Crowd;
 import dev.curfew.deadline.Scope;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
-import java.util.function.IntSupplier;
 
 /** Has the longest budget of a shared statement's callers, and outlives that caller. It is never opened. */
 final class SharedScope extends Scope {

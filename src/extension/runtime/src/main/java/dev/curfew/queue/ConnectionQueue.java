@@ -107,7 +107,8 @@ final class ConnectionQueue<C> {
 
     /** Whether the waiter has spent most of its time, in which no connection has come back: that is not for load. */
     boolean hasWaitedInVain(Borrower<C> waiter, long now) {
-        return returnedNanos - waiter.askedNanos < 0 && (now - waiter.askedNanos) * 4 > (waiter.dueNanos - waiter.askedNanos) * 3;
+        return returnedNanos - waiter.askedNanos < 0
+                && (now - waiter.askedNanos) * 4 > (waiter.dueNanos - waiter.askedNanos) * 3;
     }
 
     /** Takes a connection out of service, if it is idle. */
@@ -142,25 +143,36 @@ final class ConnectionQueue<C> {
         waiting.removeIf(lane -> lane.waiters.isEmpty());
     }
 
-    /** One outlier, the oldest first, yields for each caller who has spent a fifth of its time waiting. */
+    /**
+     * One outlier, the oldest first, yields for each caller who has spent a fifth of its time waiting. If that does not
+     * keep up, and one has spent two fifths, so does whatever has run longer than is typical.
+     */
     private void evictOutliers(long now, List<Decision<C>> decisions) {
-        if (holders.stream().noneMatch(holder -> holder.lane.isOutlier(now - holder.lentNanos))) {
+        if (holders.stream().noneMatch(holder -> holder.lane.isBeyondTypical(now - holder.lentNanos))) {
             return;
         }
-        long wanted = waiting.stream()
-                .filter(lane -> lane.kind == Lane.Kind.CALLERS || lane.kind == Lane.Kind.GREEDY)
-                .flatMap(lane -> lane.waiters.stream())
-                .filter(waiter -> (now - waiter.askedNanos) * 5 > waiter.dueNanos - waiter.askedNanos)
-                .count();
+        long wanted = callersWhoHaveSpent(1, now);
+        boolean pressed = wanted > 0 && callersWhoHaveSpent(2, now) > 0;
         for (Borrower<C> holder : holders) {
+            long heldNanos = now - holder.lentNanos;
             if (holder.evicted) {
                 wanted--;
-            } else if (wanted > 0 && holder.canYield() && holder.lane.isOutlier(now - holder.lentNanos)) {
+            } else if (wanted > 0
+                    && holder.canYield()
+                    && (pressed ? holder.lane.isBeyondTypical(heldNanos) : holder.lane.isOutlier(heldNanos))) {
                 wanted--;
                 holder.evicted = true;
                 decisions.add(new Decision<>(holder, null));
             }
         }
+    }
+
+    private long callersWhoHaveSpent(int fifths, long now) {
+        return waiting.stream()
+                .filter(lane -> lane.kind == Lane.Kind.CALLERS || lane.kind == Lane.Kind.GREEDY)
+                .flatMap(lane -> lane.waiters.stream())
+                .filter(waiter -> (now - waiter.askedNanos) * 5 > (waiter.dueNanos - waiter.askedNanos) * fifths)
+                .count();
     }
 
     /** Only once the pool is half full, as until then nobody is in anybody's way. */

@@ -1,7 +1,6 @@
 package dev.curfew.queue;
 
 import dev.curfew.deadline.Crowd;
-
 import java.util.ArrayDeque;
 
 /** The waiters of one operation, and what is known of its statements. It belongs to a {@link ConnectionQueue}. */
@@ -15,6 +14,7 @@ final class Lane<C> implements Crowd {
         PATIENT
     }
 
+    private static final int TYPICAL = 4;
     private static final long LEAST_OUTLIER_NANOS = 20_000_000;
     private static final long DROUGHT_NANOS = 1_000_000_000;
     private static final long FIRST_GUESS_NANOS = 1_000_000;
@@ -52,7 +52,7 @@ final class Lane<C> implements Crowd {
      * gives a lower bound, which counts only if no typical one has ended for a second: the database is then slow for everyone.
      */
     void observe(long heldNanos, boolean cutShort, long now) {
-        if (!cutShort && (!anyFinished || heldNanos <= 4 * needNanos)) {
+        if (!cutShort && (!anyFinished || heldNanos <= TYPICAL * needNanos)) {
             lastTypicalEnd = now;
         }
         if (!anyFinished && !cutShort) {
@@ -78,6 +78,10 @@ final class Lane<C> implements Crowd {
     }
 
     boolean isOutlier(long heldNanos) {
-        return kind != Kind.PATIENT && anyFinished && heldNanos > Math.max(LEAST_OUTLIER_NANOS, 10 * needNanos);
+        return isBeyondTypical(heldNanos) && heldNanos > 10 * needNanos;
+    }
+
+    boolean isBeyondTypical(long heldNanos) {
+        return kind != Kind.PATIENT && anyFinished && heldNanos > Math.max(LEAST_OUTLIER_NANOS, TYPICAL * needNanos);
     }
 }

@@ -1,11 +1,10 @@
 package dev.curfew.queue;
 
-import dev.curfew.deadline.Stage;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import dev.curfew.queue.ConnectionQueue.Decision;
 import dev.curfew.telemetry.Meters;

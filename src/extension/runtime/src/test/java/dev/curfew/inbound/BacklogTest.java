@@ -1,11 +1,9 @@
 package dev.curfew.inbound;
 
-import dev.curfew.deadline.Crowd;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.deadline.Crowd;
 import dev.curfew.deadline.Operation;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
