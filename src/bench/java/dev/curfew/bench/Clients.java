@@ -10,6 +10,7 @@ import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 
 /** The ordinary services of src/extension/samples, each with the extension and without it. */
@@ -27,6 +28,9 @@ final class Clients implements Section {
             new Client("hibernate-orm", "jdbc", "/orm/sleep", 80),
             new Client("rest-client", "gateway", "/reactive", 0),
             new Client("grpc", "grpc", "/chain/reactive", 0));
+
+    /** The last call that the peer has left unanswered. */
+    private volatile HttpProxy.Exchange held;
 
     @Override
     public String name() {
@@ -46,7 +50,13 @@ final class Clients implements Section {
     @Override
     public void run(Rig rig, List<String> chosen, Report report) {
         try (var peer = new HttpProxy(0)) {
-            Consumer<HttpProxy.Exchange> answer = call -> call.answer(200, "{\"name\":\"thing\"}");
+            Consumer<HttpProxy.Exchange> answer = call -> {
+                if (call.path().endsWith("hold")) {
+                    held = call;
+                } else {
+                    call.answer(200, "{\"name\":\"thing\"}");
+                }
+            };
             long forget = Callers.VERTX.setPeriodic(0, 100, timer -> peer.rule(answer));
             CLIENTS.stream()
                     .filter(client -> chosen.contains(client.name()))
@@ -55,7 +65,7 @@ final class Clients implements Section {
         }
     }
 
-    private static void compare(Rig rig, Client client, HttpProxy peer, Report report) {
+    private void compare(Rig rig, Client client, HttpProxy peer, Report report) {
         List<Server> both =
                 List.of(start(rig, client, WITH, "target", peer), start(rig, client, "without", "target/stock", peer));
         var quick = new Workload(
@@ -79,6 +89,10 @@ final class Clients implements Section {
                 cost,
                 number(cost, 0, "%"),
                 cost <= 10);
+        Callable<Boolean> working = client.sample().equals("gateway")
+                ? () -> held != null && !held.hungUp()
+                : () -> both.get(0).database().stalled() > 0;
+        Stopping.measure(client.name(), both.get(0), client.path() + "?seconds=30&tag=hold", working, report);
         if (client.leastGoodput() > 0) {
             double with = goodput(rig, client, both.get(0));
             String measured = number(with, 0, "%, and ") + number(goodput(rig, client, both.get(1)), 0, "% without");

@@ -9,7 +9,6 @@ import dev.curfew.testing.Unchecked;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /**
  * Goodput when the CPU is what runs out. The service shares one core with a spinning process that outranks it, so that
@@ -20,7 +19,7 @@ final class Saturation implements Section {
     private static final List<Workload> WORKLOADS = List.of(SHOP.getItem(), SHOP.page(), SHOP.charge());
     private static final int NICENESS = 10;
     /** Left out of the figures: the callers begin with no connection at all. */
-    private static final int RAMP = 3_000;
+    private static final int RAMP = 2_000;
 
     /** Answers a second, and CPU seconds for each. */
     private record Cost(double rate, double seconds) {}
@@ -43,21 +42,21 @@ final class Saturation implements Section {
         rig.restartCurfew(Rig.UNSHARED);
         for (Server server : List.copyOf(rig.servers)) {
             rig.load(server, Rig.ITEMS, "shop");
-            for (Workload workload : Stream.concat(workloads.stream(), Stream.of(SHOP.spentBudget()))
-                    .toList()) {
+            for (Workload workload : workloads) {
                 WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
             }
             // Refusals and new connections run other code, in the driver too.
             for (Workload workload : workloads) {
-                rig.wrk.run(server, with(workload, "X-Request-Timeout-Ms", "70"), 4, 2_000);
-                rig.wrk.run(server, with(workload, "Connection", "close"), 4);
+                WarmUp.favourCompiler(server.process(), true);
+                rig.wrk.run(server, spent(workload), 2);
+                rig.wrk.run(server, with(workload, workload.status(), "X-Request-Timeout-Ms", "70"), 3, 2_000);
+                rig.wrk.run(server, with(workload, workload.status(), "Connection", "close"), 2);
                 WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
             }
             Overload.offer(rig, server, new Traffic(SHOP.getItem(), 5_000, 0, 3_000, Surge.DEADLINE));
             try (Child spinner = Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done")) {
                 server.starve(NICENESS);
-                double refusal = cost(rig, server, SHOP.spentBudget()).seconds();
-                workloads.forEach(workload -> measure(rig, server, workload, refusal, report));
+                workloads.forEach(workload -> measure(rig, server, workload, report));
             }
             server.process().close();
             rig.replace(server);
@@ -65,11 +64,15 @@ final class Saturation implements Section {
         rig.restartCurfew(Map.of());
     }
 
-    private static Workload with(Workload workload, String header, String value) {
+    private static Workload spent(Workload workload) {
+        return with(workload, 504, "X-Request-Timeout-Ms", "0");
+    }
+
+    private static Workload with(Workload workload, int status, String header, String value) {
         return new Workload(
                 workload.name(),
                 1_000,
-                workload.status(),
+                status,
                 workload.text(),
                 n -> workload.requests().apply(n).with(header, value));
     }
@@ -87,7 +90,7 @@ final class Saturation implements Section {
         return least;
     }
 
-    private static void measure(Rig rig, Server server, Workload workload, double refusalSeconds, Report report) {
+    private static void measure(Rig rig, Server server, Workload workload, Report report) {
         var table = report.table(
                 "When the CPU runs out",
                 "Work",
@@ -99,23 +102,14 @@ final class Saturation implements Section {
                 "Of what is possible",
                 "Failed");
         // A rehearsal, since the compiler starts again on code that meets new cases.
-        Overload.offer(
-                rig,
-                server,
-                new Traffic(workload, 1.5 * cost(rig, server, workload).rate(), 0, 6_000, Surge.DEADLINE));
+        double rate = rig.wrk.run(server, workload, 2).rate();
+        Overload.offer(rig, server, new Traffic(workload, 2 * rate, 0, 6_000, Surge.DEADLINE));
         Cost cost = cost(rig, server, workload);
-        double r = refusalSeconds / cost.seconds();
+        double r = cost(rig, server, spent(workload)).seconds() / cost.seconds();
         double seconds = rig.options.seconds(6);
-        double before = server.starvedCpuSeconds();
-        int spent = Overload.offer(
-                        rig, server, new Traffic(SHOP.spentBudget(), 2 * cost.rate(), 0, 4_000, Surge.DEADLINE))
-                .size();
         Report.progress(
-                "%s: at this driver's 2×, a spent budget costs %.2f of `%s`, which takes %.0f µs",
-                server.name(),
-                (server.starvedCpuSeconds() - before) / spent / cost.seconds(),
-                workload.name(),
-                cost.seconds() * 1e6);
+                "%s, %s: %.0f µs an answer, and %.2f of that a refusal",
+                server.name(), workload.name(), cost.seconds() * 1e6, r);
         for (double aim : List.of(0.5, 1.3, 2.0)) {
             for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
                 // The traffic runs on beyond the window, so that only a service under load is measured.

@@ -4,6 +4,5 @@ package dev.curfew.deadline;
 public interface Crowd {
     int size();
 
-    /** How long it would take to serve them all. */
-    long backlogNanos();
+    long longestWaitNanos(long now);
 }

@@ -7,8 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Takes refusals over from the connection queue, where they cost nearly as much as answers. For a while after the queue
- * has had to refuse a request, others like it are refused whenever plenty of them wait there,
- * and would wait for long.
+ * has had to refuse a request, others like it are refused whenever plenty of them wait there, and have for long.
  */
 final class Backlog {
     /** Enough waiters to keep any pool busy. */
@@ -20,20 +19,36 @@ final class Backlog {
     /** A wait of this part of a budget is no reason to refuse. */
     private static final int SHORT_WAIT = 16;
 
+    /** On a late loop, where finding out anew is dear, it goes on for as long as it refuses one in this many. */
+    private static final int ONE_IN = 16;
+
+    private static final int MOST_CREDIT = 2048;
     private static final long SECOND = 1_000_000_000;
 
-    /** On a late loop, where finding out anew is dear, its own refusals keep it going for this long at most. */
-    private static final long LONGEST_NANOS = 10 * SECOND;
+    /** One operation's overload. The loops race for its fields, which only blurs them. */
+    private static final class Spell {
+        final long budgetMs;
+        final Crowd crowd;
+        final long byQueueNanos;
+        long lastNanos;
+        int credit = MOST_CREDIT;
 
-    private record Refusal(long budgetMs, Crowd crowd, long byQueueNanos, long lastNanos) {}
+        Spell(long budgetMs, Crowd crowd, long now) {
+            this.budgetMs = budgetMs;
+            this.crowd = crowd;
+            this.byQueueNanos = now;
+            this.lastNanos = now;
+        }
+    }
 
-    private final Map<Operation, Refusal> last = new ConcurrentHashMap<>();
+    private final Map<Operation, Spell> spells = new ConcurrentHashMap<>();
     private volatile long anyNanos = System.nanoTime() - SECOND;
 
     void refused(Operation operation, long budgetMs, Crowd crowd, long now) {
-        Refusal before = last.get(operation);
-        if (before == null || budgetMs >= before.budgetMs() / 2 || now - before.byQueueNanos() > SECOND) {
-            keep(operation, new Refusal(budgetMs, crowd, now, now));
+        Spell before = spells.get(operation);
+        if (before == null || budgetMs >= before.budgetMs / 2 || now - before.byQueueNanos > SECOND) {
+            spells.put(operation, new Spell(budgetMs, crowd, now));
+            anyNanos = now;
         }
     }
 
@@ -42,22 +57,17 @@ final class Backlog {
     }
 
     boolean refuses(Operation operation, long budgetMs, boolean loopIsLate, long now) {
-        Refusal before = last.get(operation);
-        if (before == null
-                || now - before.lastNanos() > SECOND
-                || budgetMs / 2 > before.budgetMs()
-                || before.crowd().size() < (loopIsLate ? PLENTY_WHEN_LATE : PLENTY)
-                || before.crowd().backlogNanos() / 1_000_000 < budgetMs / SHORT_WAIT) {
+        Spell spell = spells.get(operation);
+        if (spell == null || now - spell.lastNanos > SECOND || budgetMs / 2 > spell.budgetMs) {
             return false;
         }
-        if (loopIsLate && now - before.lastNanos() > SECOND / 10 && now - before.byQueueNanos() < LONGEST_NANOS) {
-            keep(operation, new Refusal(before.budgetMs(), before.crowd(), before.byQueueNanos(), now));
+        boolean refused = spell.crowd.size() >= (loopIsLate ? PLENTY_WHEN_LATE : PLENTY)
+                && spell.crowd.longestWaitNanos(now) / 1_000_000 >= budgetMs / SHORT_WAIT;
+        spell.credit = refused ? Math.min(MOST_CREDIT, spell.credit + ONE_IN - 1) : spell.credit - 1;
+        if (refused && loopIsLate && spell.credit > 0 && now - spell.lastNanos > SECOND / 10) {
+            spell.lastNanos = now;
+            anyNanos = now;
         }
-        return true;
-    }
-
-    private void keep(Operation operation, Refusal refusal) {
-        last.put(operation, refusal);
-        anyNanos = refusal.lastNanos();
+        return refused;
     }
 }

@@ -67,7 +67,17 @@ public final class SlowCallers {
      * Whoever has begun to read the body goes on, so that no thread is left waiting for it.
      */
     static void clear(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
-        new Remains(request, unread, later).watch();
+        if (mayBeStuck(request)) {
+            new Remains(request, unread, later).watch();
+            return;
+        }
+        // A small body has mostly come with its head, and is gone once the loop has handled what it has read.
+        request.resume();
+        connectionOf(request).eventLoop().execute(() -> {
+            if (hasUnreadBody(request)) {
+                new Remains(request, unread, later).watch();
+            }
+        });
     }
 
     /** Holds on to its request, so it lets go as soon as there is nothing left to cut off. */

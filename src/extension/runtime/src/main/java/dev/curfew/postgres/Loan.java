@@ -45,6 +45,7 @@ final class Loan extends Borrower<Session> {
     private boolean draining;
     private boolean released;
     private boolean cutShort;
+    private boolean succeeded;
     private boolean ownTimeoutTouched;
 
     /** Whether it is for a whole connection or transaction, which its borrower may hold while it asks for another. */
@@ -171,7 +172,7 @@ final class Loan extends Borrower<Session> {
             if (stock) {
                 lent.wire.takeBack();
             }
-            pool.takeBack(this, lent, cutShort || stopped != null);
+            pool.takeBack(this, lent, cutShort || (stopped != null && (open || !succeeded)));
         }));
     }
 
@@ -202,6 +203,7 @@ final class Loan extends Borrower<Session> {
                 }
                 return Future.failedFuture(failure);
             }
+            succeeded = true;
             ownTimeoutTouched |= stock && Timeouts.mayBeChangedBy(sql);
             boolean ask = ownTimeoutTouched && (!lent.wire.inTransaction() || Timeouts.mayBeChangedBy(sql));
             return ask ? learnOwnTimeout(lent).transform(learnt -> result) : result;

@@ -94,6 +94,7 @@ final class ConnectionQueue<C> {
         holders.remove(holder);
         if (connection != null) {
             holder.lane.observe(now - holder.lentNanos, cutShort, now);
+            holder.lane.main.count(now - holder.lentNanos, holder.evicted && cutShort);
             return add(connection, now);
         }
         return serve(now);
@@ -119,10 +120,7 @@ final class ConnectionQueue<C> {
     /** Refuses those who have become hopeless while they waited, and makes room for those who soon would be. */
     List<Decision<C>> review(long now) {
         List<Decision<C>> decisions = serve(now);
-        for (Lane<C> lane : waiting) {
-            lane.obstructed = holders.stream()
-                    .anyMatch(holder -> holder.lane.main.equals(lane) && lane.isOutlier(now - holder.lentNanos));
-        }
+
         if (free() <= 1) {
             refuse(waiter -> isHopeless(waiter, now), decisions);
             evictOutliers(now, decisions);

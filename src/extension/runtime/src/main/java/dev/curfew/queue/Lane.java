@@ -29,8 +29,10 @@ final class Lane<C> implements Crowd {
     /** How long a typical loan has lately lasted. Until one has finished it is a guess, which starts at zero. */
     long needNanos;
 
-    /** Whether outliers hold some of its connections. */
-    boolean obstructed;
+    /** Fading sums of how long its loans have lasted: all, and those that had to be cancelled for others. */
+    private long lentNanos;
+
+    private long evictedNanos;
 
     private long lastTypicalEnd;
     private boolean anyFinished;
@@ -67,14 +69,20 @@ final class Lane<C> implements Crowd {
         }
     }
 
-    @Override
-    public int size() {
-        return obstructed ? 0 : waiters.size();
+    void count(long loanNanos, boolean evicted) {
+        lentNanos += loanNanos - lentNanos / 256;
+        evictedNanos += (evicted ? loanNanos : 0) - evictedNanos / 256;
     }
 
     @Override
-    public long backlogNanos() {
-        return size() * needNanos / Math.max(1, held);
+    public int size() {
+        return evictedNanos * 4 > lentNanos ? 0 : waiters.size(); // Outliers, and not numbers, would be to blame.
+    }
+
+    @Override
+    public long longestWaitNanos(long now) {
+        Borrower<C> oldest = waiters.peekFirst();
+        return oldest == null ? 0 : now - oldest.askedNanos;
     }
 
     boolean isOutlier(long heldNanos) {

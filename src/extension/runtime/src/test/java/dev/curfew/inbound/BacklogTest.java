@@ -15,7 +15,7 @@ class BacklogTest {
 
     private static final class Waiters implements Crowd {
         int size = 100;
-        long backlogMs = 100;
+        long waitMs = 100;
 
         @Override
         public int size() {
@@ -23,8 +23,8 @@ class BacklogTest {
         }
 
         @Override
-        public long backlogNanos() {
-            return backlogMs * MS;
+        public long longestWaitNanos(long now) {
+            return waitMs * MS;
         }
     }
 
@@ -47,7 +47,7 @@ class BacklogTest {
         waiters.size = 300;
         backlog.refused(READ, 2000, waiters, 0);
         assertThat(backlog.refuses(READ, 2000, true, MS)).isFalse();
-        waiters.backlogMs = 200;
+        waiters.waitMs = 200;
         assertThat(backlog.refuses(READ, 2000, true, MS)).isTrue();
     }
 
@@ -59,16 +59,19 @@ class BacklogTest {
     }
 
     @Test
-    void withoutWordFromTheQueueItEndsAfterASecondOrOnALateLoopAfterTen() {
-        assertThat(lastRefusalMs(false)).isEqualTo(1000);
-        assertThat(lastRefusalMs(true)).isBetween(10_000L, 11_000L);
+    void withoutWordFromTheQueueItEndsAfterASecondUnlessALateLoopKeepsRefusingMany() {
+        assertThat(lastRefusalMs(false, 1)).isEqualTo(1000);
+        assertThat(lastRefusalMs(true, 4)).isEqualTo(60_000);
+        assertThat(lastRefusalMs(true, 100)).isBetween(1_000L, 5_000L);
     }
 
-    private long lastRefusalMs(boolean late) {
-        waiters.size = 300;
+    private long lastRefusalMs(boolean late, int crowdedEveryMs) {
         backlog.refused(READ, 500, waiters, 0);
-        return LongStream.rangeClosed(0, 20_000)
-                .filter(ms -> backlog.refuses(READ, 500, late, ms * MS))
+        return LongStream.rangeClosed(0, 60_000)
+                .filter(ms -> {
+                    waiters.size = ms % crowdedEveryMs == 0 ? 300 : 0;
+                    return backlog.refuses(READ, 500, late, ms * MS);
+                })
                 .max()
                 .orElseThrow();
     }
