@@ -1,6 +1,7 @@
 package dev.curfew.deadline;
 
 import dev.curfew.problem.Text;
+import io.vertx.core.http.HttpHeaders;
 import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,9 @@ public final class Headers {
     public static final String REQUEST_ID = "X-Request-Id";
     public static final String KEY = "Idempotency-Key";
     public static final String REPLAYED = "Idempotent-Replayed";
+
+    /** Vert.x need not check or convert a name in this form. */
+    public static final CharSequence TIMEOUT_NAME = HttpHeaders.createOptimized(TIMEOUT);
 
     private Headers() {}
 

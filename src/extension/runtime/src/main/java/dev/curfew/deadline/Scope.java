@@ -170,6 +170,10 @@ public abstract class Scope {
         return budget;
     }
 
+    public final boolean hasDeadline() {
+        return budget.millis() != Budget.NONE;
+    }
+
     /** {@link Budget#NONE} if there is no deadline. */
     public final long millisLeft() {
         return budget.millis() == Budget.NONE ? Budget.NONE : NANOSECONDS.toMillis(deadlineNanos() - System.nanoTime());

@@ -43,7 +43,7 @@ public class OutgoingCalls implements ClientInterceptor {
         long ownMs = options.getDeadline() == null
                 ? Budget.NONE
                 : options.getDeadline().timeRemaining(MILLISECONDS);
-        long leftMs = scope.millisLeft() == Budget.NONE ? Budget.NONE : scope.millisLeft() - marginMs;
+        long leftMs = !scope.hasDeadline() ? Budget.NONE : scope.millisLeft() - marginMs;
         if (leftMs <= marginMs || scope.reasonToStop() != null) {
             throw requireNonNullElse(scope.reasonToStop(), scope.budget().exceeded(Stage.DOWNSTREAM));
         }

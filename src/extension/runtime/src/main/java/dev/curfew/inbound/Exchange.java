@@ -83,10 +83,7 @@ final class Exchange extends Scope {
      * @param refusal what its timeout header earns it, unless its endpoint turns out to have no deadline
      */
     void begin(@Nullable Loop home, @Nullable Problem refusal) {
-        if (home != null) {
-            loop = home;
-            home.running.add(this);
-        }
+        loop = home;
         badHeader = refusal;
         open(Stage.AUTHENTICATION);
         routing.addEndHandler(done -> execute(this::end));
@@ -112,8 +109,13 @@ final class Exchange extends Scope {
         Operation known = matched.operation();
         narrow(known, matched.isStoppable() ? Budget.of(offerMs, known.limitMs()) : new Budget(Budget.NONE, false));
         span.with("curfew.operation", known.name());
-        if (budget().millis() != Budget.NONE) {
+        if (hasDeadline()) {
             span.with(Tracing.BUDGET, budget().millis());
+            execute(() -> {
+                if (loop != null && !ended) {
+                    loop.running.add(this);
+                }
+            });
         }
         if (ended && matched.isStoppable()) {
             close(OVER);
@@ -235,7 +237,8 @@ final class Exchange extends Scope {
             Level level = bug != null ? Level.ERROR : status == 499 ? Level.INFO : Level.WARN;
             gate.log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
         }
-        if (status != 499 && (sent != null || isTimed()) && SlowCallers.mayRemain(routing.request())) {
+        boolean timed = matched != null && hasDeadline();
+        if (status != 499 && (sent != null || timed) && SlowCallers.mayRemain(routing.request())) {
             long leftNanos = budget().millis() == Budget.NONE ? 0 : deadlineNanos() - System.nanoTime();
             SlowCallers.clear(routing.request(), gate.unread, check -> after(Math.max(leftNanos, LINGER_NANOS), check));
         }
@@ -248,13 +251,14 @@ final class Exchange extends Scope {
         }
     }
 
-    /** Whether it has reached its endpoint, and has a deadline there. */
-    boolean isTimed() {
-        return endpoint != null && budget().millis() != Budget.NONE;
-    }
-
     private static String describe(@Nullable Problem sent, int status) {
         return sent != null ? sent.summary() : status == 499 ? "the caller hung up" : "from the endpoint";
+    }
+
+    /** The JVM's own takes a call into it, for each request. */
+    @Override
+    public int hashCode() {
+        return Long.hashCode(startNanos());
     }
 
     @Override

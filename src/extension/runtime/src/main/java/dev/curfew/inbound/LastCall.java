@@ -36,10 +36,6 @@ public final class LastCall implements ShutdownListener {
     }
 
     private static void refuseAll(Loop loop) {
-        for (Exchange exchange : List.copyOf(loop.running)) {
-            if (exchange.isTimed()) {
-                exchange.execute(() -> exchange.expired(SHUTTING_DOWN));
-            }
-        }
+        List.copyOf(loop.running).forEach(exchange -> exchange.execute(() -> exchange.expired(SHUTTING_DOWN)));
     }
 }

@@ -15,7 +15,7 @@ final class Loop {
 
     final LoopLag lag = new LoopLag(System.nanoTime());
 
-    /** The requests that have been let in and have not ended. */
+    /** The requests that have reached their endpoint under a deadline, and have not ended. */
     final Set<Exchange> running = new HashSet<>();
 
     final ScheduledExecutorService executor;

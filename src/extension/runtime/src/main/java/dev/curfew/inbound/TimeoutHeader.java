@@ -10,9 +10,8 @@ import java.util.List;
 /** Reads how long the caller will wait. */
 final class TimeoutHeader {
 
-    private static final List<CharSequence> NAMES = List.of(
-            HttpHeaders.createOptimized(Headers.TIMEOUT),
-            HttpHeaders.createOptimized("x-envoy-expected-rq-timeout-ms"));
+    private static final List<CharSequence> NAMES =
+            List.of(Headers.TIMEOUT_NAME, HttpHeaders.createOptimized("x-envoy-expected-rq-timeout-ms"));
     private static final long HUGE = 1L << 50;
 
     private TimeoutHeader() {}

@@ -155,7 +155,7 @@ final class JdbcLease implements Scope.Listener, Synchronization {
         } catch (SQLException e) {
             if (String.valueOf(e.getSQLState()).matches("57014|25P03") && scope.isBinding()) {
                 check();
-                if (scope.millisLeft() != Budget.NONE
+                if (scope.hasDeadline()
                         && (System.nanoTime() - sentNanos) / 1_000_000 + 1
                                 >= scope.operation().maxStatementMs()) {
                     throw refusal(pool.operations.statementTooLong(scope));

@@ -2,7 +2,6 @@ package dev.curfew.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
 import dev.curfew.problem.Problem;
 import dev.curfew.queue.Borrower;
@@ -33,7 +32,7 @@ final class Permit extends Borrower<Object> {
 
     /** Throws a {@link Problem} if it is refused or stopped. */
     <T> T await(JdbcLease.Step<T> fromAgroal) throws SQLException {
-        if (scope.millisLeft() != Budget.NONE && !lender.borrow(this)) {
+        if (scope.hasDeadline() && !lender.borrow(this)) {
             try {
                 granted.join();
             } catch (CompletionException refused) {

@@ -72,7 +72,7 @@ final class Attempt {
         sent = request;
         span.passOn(request.headers());
         scope.passOn(request.headers());
-        request.exceptionHandler(this::broke).putHeader(Headers.TIMEOUT, Long.toString(leftMs));
+        request.exceptionHandler(this::broke).putHeader(Headers.TIMEOUT_NAME, Long.toString(leftMs));
         request.response().onSuccess(this::read).onFailure(this::broke);
         var written = call.body == null ? request.end() : request.end(call.body);
         if (!written.isComplete()) {

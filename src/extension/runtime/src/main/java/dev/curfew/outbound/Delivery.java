@@ -195,7 +195,7 @@ final class Delivery extends Task<Reply> {
         fail(
                 switch (how) {
                     case OUT_OF_TIME ->
-                        (scope.budget().millis() == Budget.NONE ? new Budget(call.mostMs, false) : scope.budget())
+                        (!scope.hasDeadline() ? new Budget(call.mostMs, false) : scope.budget())
                                 .exceeded(Stage.DOWNSTREAM);
                     case UNAVAILABLE -> UNAVAILABLE.retryAfter(Math.max(1, (retryAfterMs + 999) / 1000));
                     case REJECTED -> Reply.REJECTED;

@@ -3,7 +3,6 @@ package dev.curfew.outbound;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
@@ -37,15 +36,16 @@ final class RestClientCall implements Scope.Listener {
     /** Throws if it is too late to send. The context is the call's own. */
     static void watch(Scope scope, RestClientRequestContext rest, Context context, long marginMs) {
         var call = new RestClientCall(scope, rest.getResult(), marginMs);
-        if (call.isTooLate() || !scope.listen(call)) {
+        long attemptMs = call.attemptMs();
+        if (attemptMs <= marginMs || !scope.listen(call)) {
             throw requireNonNullElse(scope.reasonToStop(), call.timeout());
         }
         scope.expectUnwinding();
         scope.enter(Stage.DOWNSTREAM);
         context.putLocal(KEY, call);
-        if (scope.millisLeft() != Budget.NONE) {
+        if (scope.hasDeadline()) {
             rest.getRequestHeaders().getHeaders().remove(Headers.TIMEOUT);
-            call.timer = scope.after(MILLISECONDS.toNanos(call.attemptMs()), () -> call.stop(call.timeout()));
+            call.timer = scope.after(MILLISECONDS.toNanos(attemptMs), () -> call.stop(call.timeout()));
         }
         call.result.whenComplete((answer, failure) -> call.ended());
     }
@@ -59,7 +59,8 @@ final class RestClientCall implements Scope.Listener {
     }
 
     private synchronized void send(HttpClientRequest connected) {
-        if (scope.isBinding() && isTooLate()) {
+        long attemptMs = attemptMs();
+        if (scope.isBinding() && attemptMs <= marginMs) {
             result.completeExceptionally(timeout());
         }
         if (result.isDone()) {
@@ -68,8 +69,8 @@ final class RestClientCall implements Scope.Listener {
         }
         request = connected;
         link = Link.of(connected);
-        if (scope.isBinding() && scope.millisLeft() != Budget.NONE) {
-            connected.putHeader(Headers.TIMEOUT, Long.toString(attemptMs()));
+        if (scope.isBinding() && scope.hasDeadline()) {
+            connected.putHeader(Headers.TIMEOUT_NAME, Long.toString(attemptMs));
         }
     }
 
@@ -98,10 +99,6 @@ final class RestClientCall implements Scope.Listener {
 
     private long attemptMs() {
         return scope.millisLeft() - marginMs;
-    }
-
-    private boolean isTooLate() {
-        return attemptMs() <= marginMs;
     }
 
     private Problem timeout() {

@@ -1,8 +1,9 @@
 package dev.curfew.postgres;
 
+import io.opentelemetry.api.trace.Span;
+
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
 import dev.curfew.telemetry.Tracing;
 import io.vertx.core.AsyncResult;
@@ -71,7 +72,7 @@ final class Query {
                 .with("db.query.text", sql)
                 .with("server.address", session.options.getHost())
                 .with("server.port", session.options.getPort());
-        if (scope.budget().millis() != Budget.NONE) {
+        if (scope.hasDeadline()) {
             span.with(Tracing.BUDGET, NANOSECONDS.toMillis(scope.deadlineNanos() - startNanos));
         }
         String state = SqlFailures.state(result.cause());

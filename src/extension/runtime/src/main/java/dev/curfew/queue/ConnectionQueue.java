@@ -67,6 +67,7 @@ final class ConnectionQueue<C> {
             waiting.add(lane);
         }
         lane.waiters.addLast(borrower);
+        lane.noteOldest();
         List<Decision<C>> decisions = new ArrayList<>(0);
         while (judgeOldest(lane, now) == Verdict.REFUSE) {
             Borrower<C> oldest = lane.waiters.getFirst();
@@ -82,6 +83,7 @@ final class ConnectionQueue<C> {
         boolean found = borrower.equals(lane.waiters.peekLast())
                 ? lane.waiters.removeLastOccurrence(borrower)
                 : lane.waiters.remove(borrower);
+        lane.noteOldest();
         if (found && lane.waiters.isEmpty()) {
             waiting.remove(lane);
         }
@@ -106,8 +108,11 @@ final class ConnectionQueue<C> {
         return serve(now);
     }
 
-    /** Whether the waiter has spent most of its time, in which no connection has come back: that is not for load. */
-    boolean hasWaitedInVain(Borrower<C> waiter, long now) {
+    /**
+     * Whether the waiter has spent most of its time, in which no connection has come back. That is not for load, so it is
+     * left to its 504: the Retry-After of a 503 would only keep its caller from trying another pod.
+     */
+    private boolean hasWaitedInVain(Borrower<C> waiter, long now) {
         return returnedNanos - waiter.askedNanos < 0
                 && (now - waiter.askedNanos) * 4 > (waiter.dueNanos - waiter.askedNanos) * 3;
     }
@@ -137,6 +142,7 @@ final class ConnectionQueue<C> {
     private void refuse(Predicate<Borrower<C>> who, List<Decision<C>> decisions) {
         for (Lane<C> lane : waiting) {
             lane.waiters.removeIf(waiter -> who.test(waiter) && decisions.add(new Decision<>(waiter, null)));
+            lane.noteOldest();
         }
         waiting.removeIf(lane -> lane.waiters.isEmpty());
     }
@@ -225,6 +231,7 @@ final class ConnectionQueue<C> {
 
     private boolean isHopeless(Borrower<C> waiter, long now) {
         return waiter.lane.kind != Lane.Kind.PATIENT
+                && !hasWaitedInVain(waiter, now)
                 && policy.judge(waiter.dueNanos - now, waiter.lane.needNanos, 0) == Verdict.REFUSE;
     }
 
@@ -234,6 +241,9 @@ final class ConnectionQueue<C> {
         }
         if (lane.waiters.size() > MAX_WAITERS_PER_LANE) {
             return Verdict.REFUSE;
+        }
+        if (hasWaitedInVain(lane.waiters.getFirst(), now)) {
+            return Verdict.NEWEST_FIRST;
         }
         int connections = Math.max(1, Math.max(lane.held, (holders.size() + free()) / (waiting.size() + 1)));
         long backlog = (lane.waiters.size() - 1) * lane.needNanos / connections;

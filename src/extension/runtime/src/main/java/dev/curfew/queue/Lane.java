@@ -34,6 +34,7 @@ final class Lane<C> implements Crowd {
 
     private long evictedNanos;
 
+    private long oldestAskedNanos;
     private long lastTypicalEnd;
     private boolean anyFinished;
 
@@ -69,6 +70,13 @@ final class Lane<C> implements Crowd {
         }
     }
 
+    /** Call it when the waiters have changed, which other threads must not look at. */
+    void noteOldest() {
+        if (!waiters.isEmpty()) {
+            oldestAskedNanos = waiters.getFirst().askedNanos;
+        }
+    }
+
     void count(long loanNanos, boolean evicted) {
         lentNanos += loanNanos - lentNanos / 256;
         evictedNanos += (evicted ? loanNanos : 0) - evictedNanos / 256;
@@ -81,8 +89,7 @@ final class Lane<C> implements Crowd {
 
     @Override
     public long longestWaitNanos(long now) {
-        Borrower<C> oldest = waiters.peekFirst();
-        return oldest == null ? 0 : now - oldest.askedNanos;
+        return now - oldestAskedNanos;
     }
 
     boolean isOutlier(long heldNanos) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import dev.curfew.queue.ConnectionQueue.Decision;
 import dev.curfew.telemetry.Meters;
@@ -45,7 +44,7 @@ public class Lender<C> {
     }
 
     final Lane<C> laneOf(@Nullable Scope scope) {
-        if (scope == null || scope.budget().millis() == Budget.NONE) {
+        if (scope == null || !scope.hasDeadline()) {
             return patient;
         }
         Lane<C> known = lanes.get(scope.operation().name());
@@ -148,20 +147,12 @@ public class Lender<C> {
         return NO_CONNECTION;
     }
 
-    /** At the very end of a budget, a 503 would only keep its caller from trying another pod, with its Retry-After. */
     private Throwable turnAway(Borrower<C> waiter) {
         Scope asker = waiter.asker;
-        if (asker != null && hasWaitedInVain(waiter)) {
-            return asker.budget().exceeded(Stage.QUEUE);
-        }
         if (asker != null && waiter.lane.kind == Lane.Kind.CALLERS) {
             asker.turnedAway(waiter.lane);
         }
         return waiter.lane.kind == Lane.Kind.GREEDY ? GREEDY : noConnection();
-    }
-
-    private synchronized boolean hasWaitedInVain(Borrower<C> waiter) {
-        return queue.hasWaitedInVain(waiter, System.nanoTime());
     }
 
     private boolean decide(Supplier<List<Decision<C>>> event) {
