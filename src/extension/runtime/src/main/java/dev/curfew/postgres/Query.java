@@ -1,7 +1,5 @@
 package dev.curfew.postgres;
 
-import io.opentelemetry.api.trace.Span;
-
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.curfew.deadline.Scope;
