@@ -25,8 +25,11 @@ class AdmissionTest extends RuntimeTest {
     @Test
     void aLoopThatCannotKeepUpRefusesWhatHasADeadlineAndNothingElse() {
         Vertx vertx = Vertx.vertx();
-        HttpClient client = vertx.createHttpClient(
-                new HttpClientOptions().setProtocolVersion(HttpVersion.HTTP_2).setHttp2ClearTextUpgrade(false));
+        HttpClient client = vertx.createHttpClient(new HttpClientOptions()
+                .setProtocolVersion(HttpVersion.HTTP_2)
+                .setHttp2ClearTextUpgrade(false)
+                // A starved client would otherwise pass for one that does not read.
+                .setHttp2ConnectionWindowSize(1 << 30));
         Function<String, Future<Integer>> get = path -> client.request(HttpMethod.GET, CALLER.port(), "127.0.0.1", path)
                 .compose(request -> request.putHeader("Authorization", "Bearer " + CALLER.token())
                         .putHeader("X-Request-Timeout-Ms", "300")

@@ -13,13 +13,22 @@ import dev.curfew.testing.HttpProxy.Exchange;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
 import io.quarkus.test.junit.TestProfile;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpVersion;
+import jakarta.inject.Inject;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -30,6 +39,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @QuarkusTest
 @TestProfile(Rig.Profile.class)
 class DownstreamTest extends RuntimeTest {
+    @Inject
+    Vertx vertx;
+
     private static void ok(Exchange request) {
         request.answer(200, "{}");
     }
@@ -118,29 +130,46 @@ class DownstreamTest extends RuntimeTest {
         assertThat(PEER.seen()).isEmpty();
     }
 
-    /** Each event loop has a pool of one, so after the first few every call is queued. */
+    /** Each event loop has a pool of one, and the calls of one HTTP/2 connection share a loop. */
     @Test
     void aCallThatIsStillQueuedIsNeverSent() {
+        HttpClient client = vertx.createHttpClient(
+                new HttpClientOptions().setProtocolVersion(HttpVersion.HTTP_2).setHttp2ClearTextUpgrade(false));
+        Function<String, HttpClientRequest> send = query ->
+                await(client.request(HttpMethod.POST, CALLER.port(), "127.0.0.1", "/probe/call/narrow?" + query)
+                        .compose(request -> request.exceptionHandler(reset -> {})
+                                .putHeader("Authorization", "Bearer " + CALLER.token())
+                                .end()
+                                .map(request)));
         PEER.rule(held -> {});
-        int loops = Math.max(2, Runtime.getRuntime().availableProcessors());
-        List<Wire> holders = new ArrayList<>();
-        eventually()
-                .until(() -> holders.add(call("narrow").open()) && PEER.seen().size() == loops);
+        HttpClientRequest holder = send.apply("key=holder");
+        eventually().until(() -> keysSeen().contains("holder"));
         double aborted = count("curfew.downstream.attempts", "downstream", "narrow");
-        try (Wire queued = call("narrow?key=queued").open()) {
-            call("narrow?key=expired&withinMs=500").send().expect(504);
-        }
+
+        HttpClientRequest queued = send.apply("key=queued");
+        assertThat(await(send.apply("key=expired&withinMs=500").response()).statusCode())
+                .isEqualTo(504);
+        queued.reset();
         eventually().until(() -> count("curfew.downstream.attempts", "downstream", "narrow") == aborted + 2);
+
         List<Exchange> waiting = PEER.seen();
         PEER.rule(DownstreamTest::ok);
         waiting.forEach(DownstreamTest::ok);
-        holders.forEach(holder -> holder.answer().expect(200));
-        holders.forEach(Wire::close);
-        Stream.generate(() -> call("narrow").open()).limit(loops * 2L).forEach(next -> {
-            next.answer().expect(200);
-            next.close();
-        });
-        assertThat(PEER.seen()).allMatch(sent -> sent.header("Idempotency-Key") == null);
+        assertThat(await(holder.response()).statusCode()).isEqualTo(200);
+        assertThat(await(send.apply("key=next").response()).statusCode()).isEqualTo(200);
+        assertThat(keysSeen()).containsExactly("next");
+        client.close();
+    }
+
+    private static List<String> keysSeen() {
+        return PEER.seen().stream()
+                .map(sent -> sent.header("Idempotency-Key"))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static <T> T await(Future<T> result) {
+        return result.toCompletionStage().toCompletableFuture().join();
     }
 
     @ParameterizedTest

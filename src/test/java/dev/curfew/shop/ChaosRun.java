@@ -85,6 +85,8 @@ public final class ChaosRun implements AutoCloseable {
         assertThat(states).anyMatch(state -> state.startsWith("paid"));
         assertThat(cluster.processes().flatMap(each -> each.logRecords().stream()))
                 .filteredOn(line -> line.has("exception") || line.has("stackTrace"))
+                // Vert.x drops, with a trace, a connection that comes in the instant in which its server starts.
+                .filteredOn(line -> !line.toString().contains("TCPServerBase"))
                 .as("stack traces")
                 .isEmpty();
     }

@@ -107,6 +107,15 @@ public final class Jobs {
         });
     }
 
+    /** On the caller's own loop. Taking the next in turn while the server starts could leave a loop with no listener. */
+    private Context newContext() {
+        return vertx.createEventLoopContext(
+                        vertx.getOrCreateContext().nettyEventLoop(),
+                        null,
+                        Thread.currentThread().getContextClassLoader())
+                .duplicate();
+    }
+
     private void repeat(Duration wait, Duration pause, Operation operation, Supplier<Uni<Boolean>> batch) {
         timers.setTimer(Math.max(1, wait.toMillis()), timer -> {
             if (!stopping) {
@@ -130,11 +139,7 @@ public final class Jobs {
         private volatile Tracing.@Nullable Span root;
 
         Run(Operation operation, boolean mayBeIdle) {
-            super(
-                    vertx.createEventLoopContext().duplicate(),
-                    operation,
-                    new Budget(operation.limitMs(), false),
-                    Headers.requestId(null));
+            super(newContext(), operation, new Budget(operation.limitMs(), false), Headers.requestId(null));
             this.mayBeIdle = mayBeIdle;
         }
 
