@@ -15,16 +15,21 @@ import io.quarkus.test.junit.QuarkusTest;
 import io.quarkus.test.junit.TestProfile;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -147,15 +152,24 @@ class GateTest extends RuntimeTest {
     }
 
     @Test
-    void anHttp2AnswerThatIsNeverReadIsCutOff() {
+    void http2AnswersThatAreNeverReadAreCutOffAndTheirConnectionStays() {
         HttpClient client = vertx.createHttpClient(new HttpClientOptions()
                 .setProtocolVersion(HttpVersion.HTTP_2)
                 .setHttp2ClearTextUpgrade(false)
                 .setInitialSettings(new Http2Settings().setInitialWindowSize(0)));
-        Future<?> body = client.request(HttpMethod.GET, CALLER.port(), "127.0.0.1", "/nowhere")
-                .compose(request ->
-                        request.putHeader("X-Request-Timeout-Ms", "600").send().compose(HttpClientResponse::body));
-        eventually().until(body::failed);
+        Set<HttpConnection> connections = ConcurrentHashMap.newKeySet();
+        for (int round = 0; round < 3; round++) {
+            List<Future<Buffer>> bodies = Stream.generate(
+                            () -> client.request(HttpMethod.GET, CALLER.port(), "127.0.0.1", "/nowhere")
+                                    .onSuccess(request -> connections.add(request.connection()))
+                                    .compose(request -> request.putHeader("X-Request-Timeout-Ms", "600")
+                                            .send()
+                                            .compose(HttpClientResponse::body)))
+                    .limit(200)
+                    .toList();
+            eventually().until(() -> bodies.stream().allMatch(Future::failed));
+        }
+        assertThat(connections).hasSize(1);
         client.close();
     }
 

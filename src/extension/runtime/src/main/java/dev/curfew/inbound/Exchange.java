@@ -10,6 +10,7 @@ import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
+import io.netty.channel.Channel;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -52,9 +53,9 @@ final class Exchange extends Scope {
     private volatile @Nullable Endpoint endpoint;
     private volatile @Nullable Endpoint likely;
     private volatile boolean guessed;
-    private volatile @Nullable Problem badHeader;
     private volatile boolean invoked;
     private volatile boolean ended;
+    private @Nullable Problem badHeader;
     private @Nullable Loop loop;
     private @Nullable Problem problem;
     private @Nullable Throwable bug;
@@ -82,7 +83,7 @@ final class Exchange extends Scope {
      *
      * @param refusal what its timeout header earns it, unless its endpoint turns out to have no deadline
      */
-    void begin(@Nullable Loop home, @Nullable Problem refusal) {
+    void begin(@Nullable Loop home, Channel connection, @Nullable Problem refusal) {
         loop = home;
         badHeader = refusal;
         open(Stage.AUTHENTICATION);
@@ -90,7 +91,7 @@ final class Exchange extends Scope {
         if (routing.response().closed()) {
             end();
         }
-        if (SlowCallers.isCongested(routing.request()) && isStoppable()) {
+        if (!connection.isWritable() && isStoppable()) {
             SlowCallers.whenFlushed(
                     routing.request(),
                     () -> execute(() -> {
@@ -120,9 +121,8 @@ final class Exchange extends Scope {
         if (ended && matched.isStoppable()) {
             close(OVER);
         }
-        Problem refusal = badHeader;
-        if (refusal != null && !matched.declared().noDeadline) {
-            throw refusal;
+        if (badHeader != null && !matched.declared().noDeadline) {
+            throw badHeader;
         }
     }
 

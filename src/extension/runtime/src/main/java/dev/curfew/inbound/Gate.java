@@ -9,7 +9,6 @@ import dev.curfew.telemetry.Tracing;
 import io.netty.channel.Channel;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.configuration.MemorySize;
-import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
@@ -58,8 +57,8 @@ public final class Gate {
             routing.next(); // It has been rerouted.
             return;
         }
-        String type = routing.request().getHeader(HttpHeaders.CONTENT_TYPE);
-        if (type != null && type.startsWith("application/grpc") && servesGrpc) {
+        String type = servesGrpc ? routing.request().getHeader(HttpHeaders.CONTENT_TYPE) : null;
+        if (type != null && type.startsWith("application/grpc")) {
             Vertx.currentContext().putLocal(Gate.class, routing);
             routing.next();
             return;
@@ -73,18 +72,18 @@ public final class Gate {
             refusal = invalid;
         }
         long now = System.nanoTime();
-        Loop loop = Context.isOnEventLoopThread() ? loopOf(routing, offerMs) : null;
-        long unreadNanos = loop == null ? 0 : loop.unreadNanos(SlowCallers.connectionOf(routing.request()), now);
+        Channel connection = SlowCallers.connectionOf(routing.request());
+        Loop loop = connection.eventLoop().inEventLoop() ? loopOf(connection, offerMs) : null;
+        long unreadNanos = loop == null ? 0 : loop.unreadNanos(connection, now);
         var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
         if (refusal != null && !endpoints.mayBeExempt(routing)) {
             exchange.refuse(refusal, null);
         } else if (loop == null || !admission.refuses(exchange, loop.lag, offerMs, unreadNanos, now)) {
-            exchange.begin(loop, refusal);
+            exchange.begin(loop, connection, refusal);
         }
     }
 
-    private Loop loopOf(RoutingContext routing, long offerMs) {
-        Channel connection = SlowCallers.connectionOf(routing.request());
+    private Loop loopOf(Channel connection, long offerMs) {
         Loop known = loops.get(Thread.currentThread());
         Loop loop = known != null
                 ? known

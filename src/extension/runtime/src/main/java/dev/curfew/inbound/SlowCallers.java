@@ -6,7 +6,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
-import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Stream;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -39,10 +38,11 @@ public final class SlowCallers {
 
     private static boolean mayBeStuck(HttpServerRequest request) {
         long bytes = request.response().bytesWritten();
-        if (bytes > LARGE_ANSWER || isCongested(request)) {
+        ChannelHandlerContext netty = netty(request);
+        if (bytes > LARGE_ANSWER || !netty.channel().isWritable()) {
             return true;
         }
-        if (netty(request).handler() instanceof Http2ConnectionHandler http2) {
+        if (netty.handler() instanceof Http2ConnectionHandler http2) {
             var flow = http2.encoder().flowController();
             Http2Stream stream = http2.connection().stream(request.streamId());
             return stream != null
@@ -52,10 +52,6 @@ public final class SlowCallers {
                             < bytes;
         }
         return false;
-    }
-
-    static boolean isCongested(HttpServerRequest request) {
-        return !connectionOf(request).isWritable();
     }
 
     static void whenFlushed(HttpServerRequest request, Runnable action) {
@@ -141,7 +137,7 @@ public final class SlowCallers {
         }
     }
 
-    static Channel connectionOf(HttpServerRequest request) {
+    public static Channel connectionOf(HttpServerRequest request) {
         return netty(request).channel();
     }
 
@@ -149,11 +145,10 @@ public final class SlowCallers {
     static void cutOff(HttpServerRequest request) {
         ChannelHandlerContext netty = netty(request);
         netty.executor().execute(() -> {
-            if (!(netty.handler() instanceof Http2ConnectionHandler http2)) {
+            if (netty.handler() instanceof Http2ConnectionHandler http2) {
+                Http2Reset.send(netty, http2, request.streamId());
+            } else {
                 netty.close();
-            } else if (http2.connection().stream(request.streamId()) != null) {
-                http2.resetStream(netty, request.streamId(), Http2Error.CANCEL.code(), netty.newPromise());
-                netty.flush();
             }
         });
     }

@@ -31,6 +31,10 @@ final class TimeoutHeader {
 
     /** As in any HTTP list, empty elements do not count. */
     static long earliest(CharSequence name, String list) {
+        long plain = digits(list);
+        if (plain >= 0) {
+            return plain;
+        }
         long earliest = Budget.NONE;
         for (String element : list.split(",", -1)) {
             if (!element.isBlank()) {
@@ -38,6 +42,16 @@ final class TimeoutHeader {
             }
         }
         return earliest;
+    }
+
+    /** The usual value, of up to nine digits. Negative for any other. */
+    private static long digits(String text) {
+        long value = text.isEmpty() || text.length() > 9 ? -1 : 0;
+        for (int i = 0; value >= 0 && i < text.length(); i++) {
+            int digit = text.charAt(i) - '0';
+            value = digit >= 0 && digit <= 9 ? value * 10 + digit : -1;
+        }
+        return value;
     }
 
     /** Any decimal number, rounded down. A negative one is as spent as zero. */
