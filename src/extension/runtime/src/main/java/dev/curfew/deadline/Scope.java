@@ -46,7 +46,9 @@ public abstract class Scope {
     private @Nullable ScheduledFuture<?> timer;
     private volatile Operation operation;
     private volatile Budget budget;
-    private volatile Stage stage = Stage.HANDLER;
+    /** Only names a 504's stage, so a thread may see it late. */
+    private Stage stage = Stage.HANDLER;
+
     private volatile @Nullable Problem stopped;
     private volatile boolean answered;
     private volatile boolean unwindsByItself;
@@ -176,7 +178,16 @@ public abstract class Scope {
 
     /** {@link Budget#NONE} if there is no deadline. */
     public final long millisLeft() {
-        return budget.millis() == Budget.NONE ? Budget.NONE : NANOSECONDS.toMillis(deadlineNanos() - System.nanoTime());
+        return millisLeft(System.nanoTime());
+    }
+
+    public final long millisLeft(long nowNanos) {
+        return budget.millis() == Budget.NONE ? Budget.NONE : NANOSECONDS.toMillis(deadlineNanos() - nowNanos);
+    }
+
+    /** Cheaper than {@link #reasonToStop}, and later by as much as the timer is. */
+    public final boolean isStopped() {
+        return stopped != null;
     }
 
     public final long deadlineNanos() {
@@ -263,14 +274,12 @@ public abstract class Scope {
         return true;
     }
 
-    /** Makes this the scope of its context, and starts its timer. */
+    /** Makes this the scope of its context, on which it must be called, and starts its timer. */
     protected final void open(Stage first) {
         stage = first;
         context.localContextData().put(KEY, this);
-        execute(() -> {
-            MDC.put("requestId", requestId);
-            arm();
-        });
+        MDC.put("requestId", requestId);
+        execute(this::arm);
     }
 
     /** Takes another operation and budget, counted from the same start. */
@@ -318,15 +327,14 @@ public abstract class Scope {
         }
         execute(() -> {
             disarm();
-            Listener[] all;
-            synchronized (this) {
-                all = listeners.toArray(new Listener[0]);
-                listeners.clear();
-            }
-            for (int i = all.length - 1; i >= 0; i--) {
-                all[i].stop(reason);
+            for (Listener next = takeLast(); next != null; next = takeLast()) {
+                next.stop(reason);
             }
         });
+    }
+
+    private synchronized @Nullable Listener takeLast() {
+        return listeners.isEmpty() ? null : listeners.remove(listeners.size() - 1);
     }
 
     protected final synchronized Map<String, Object> notes() {

@@ -7,12 +7,15 @@ import dev.curfew.deadline.Operations;
 import dev.curfew.inbound.Endpoints;
 import dev.curfew.inbound.Gate;
 import dev.curfew.inbound.OperationMeters;
+import dev.curfew.inbound.SlowCallers;
 import dev.curfew.telemetry.Tracing;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.flush.FlushConsolidationHandler;
 import io.quarkus.grpc.GlobalInterceptor;
 import io.quarkus.runtime.StartupEvent;
 import io.smallrye.common.vertx.VertxContext;
@@ -77,6 +80,7 @@ public class IncomingCalls implements ServerInterceptor, Prioritized {
         }
         if (http != null) {
             http.addEndHandler(done -> scope.callerGone());
+            gatherWrites(SlowCallers.connectionOf(http.request()).pipeline());
         }
         return new SimpleForwardingServerCallListener<>(next.startCall(scope.guarded(), headers)) {
             @Override
@@ -85,5 +89,12 @@ public class IncomingCalls implements ServerInterceptor, Prioritized {
                 super.onCancel();
             }
         };
+    }
+
+    /** An answer's head, message and status then share one system call, which pays for the call's scope. */
+    private static void gatherWrites(ChannelPipeline connection) {
+        if (connection.get(FlushConsolidationHandler.class) == null) {
+            connection.addFirst(new FlushConsolidationHandler(256, true));
+        }
     }
 }

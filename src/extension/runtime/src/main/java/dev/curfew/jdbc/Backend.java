@@ -107,8 +107,7 @@ final class Backend {
         }
     }
 
-    boolean hasStandby() throws SQLException {
-        long now = System.nanoTime();
+    boolean hasStandby(long now) throws SQLException {
         if (now - askedNanos >= FRESH_NANOS) {
             try (ResultSet row = query("SELECT " + Server.HAS_STANDBY)) {
                 standby = row.getBoolean(1);

@@ -1,74 +1,50 @@
 package dev.curfew.jdbc;
 
-import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import org.jspecify.annotations.Nullable;
+import java.sql.Savepoint;
 
-/** A connection and its statements as the application sees them. What sends or commits goes through the lease. */
-final class JdbcConnection {
-    private final JdbcLease lease;
-    private final Connection stock;
+/**
+ * Internal: a connection as the application sees it. What commits goes through the lease. The build makes a subclass
+ * that passes every other method on, and gives each statement a {@link JdbcStatement}.
+ */
+public abstract class JdbcConnection implements Connection {
+    protected final Connection stock;
+    final JdbcLease lease;
 
-    private JdbcConnection(JdbcLease lease, Connection stock) {
+    protected JdbcConnection(JdbcLease lease, Connection stock) {
         this.lease = lease;
         this.stock = stock;
     }
 
-    static Connection of(JdbcLease lease, Connection stock) {
-        return Proxies.of(Connection.class, new JdbcConnection(lease, stock)::onConnection);
+    @Override
+    public final void commit() throws SQLException {
+        lease.commit(stock::commit);
     }
 
-    private @Nullable Object onConnection(Object proxy, Method method, Object @Nullable [] arguments)
-            throws SQLException {
-        String name = method.getName();
-        if (name.equals("commit")
-                || (name.equals("setAutoCommit")
-                        && arguments != null
-                        && arguments[0].equals(true)
-                        && lease.hasWorkToCommit())) {
-            return lease.commit(() -> Proxies.pass(stock, method, arguments));
-        } else if (name.equals("close")) {
-            lease.close(stock);
-            return null;
+    @Override
+    public final void setAutoCommit(boolean on) throws SQLException {
+        if (on && lease.hasWorkToCommit()) {
+            lease.commit(() -> stock.setAutoCommit(true));
+        } else {
+            stock.setAutoCommit(on);
         }
-        Object result = Proxies.pass(stock, method, arguments);
-        if (name.equals("rollback")) {
-            lease.rolledBack();
-        }
-        return result instanceof Statement statement && !name.equals("unwrap")
-                ? Proxies.of(method.getReturnType(), new OneStatement(proxy, statement, firstText(arguments))::on)
-                : result;
     }
 
-    private static String firstText(Object @Nullable [] arguments) {
-        return arguments != null && arguments[0] instanceof String sql ? sql : "";
+    @Override
+    public final void rollback() throws SQLException {
+        stock.rollback();
+        lease.rolledBack();
     }
 
-    private final class OneStatement {
-        private final Object connection;
-        private final Statement statement;
-        private final String prepared;
-        private final StringBuilder batch = new StringBuilder(0);
+    @Override
+    public final void rollback(Savepoint savepoint) throws SQLException {
+        stock.rollback(savepoint);
+        lease.rolledBack();
+    }
 
-        OneStatement(Object connection, Statement statement, String prepared) {
-            this.connection = connection;
-            this.statement = statement;
-            this.prepared = prepared;
-        }
-
-        @Nullable
-        Object on(Object proxy, Method method, Object @Nullable [] arguments) throws SQLException {
-            String name = method.getName();
-            if (name.startsWith("execute")) {
-                String sql = prepared.isEmpty() ? firstText(arguments) + batch : prepared;
-                batch.setLength(0);
-                return lease.run(sql, () -> Proxies.pass(statement, method, arguments));
-            } else if (name.equals("addBatch") && prepared.isEmpty()) {
-                batch.append(firstText(arguments)).append(';');
-            }
-            return name.equals("getConnection") ? connection : Proxies.pass(statement, method, arguments);
-        }
+    @Override
+    public final void close() throws SQLException {
+        lease.close(stock);
     }
 }

@@ -18,13 +18,17 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One scope's use of a connection, until it is closed or its JTA transaction is complete. Once the scope has stopped,
+ * Internal: one scope's use of a connection, until it is closed or its JTA transaction is complete. Once the scope has stopped,
  * the running statement is cancelled, the transaction rolls back, and nothing more is sent or committed.
  */
-final class JdbcLease implements Scope.Listener, Synchronization {
-    interface Step<T> {
+public final class JdbcLease implements Scope.Listener, Synchronization {
+    public interface Step<T> {
         @Nullable
         T run() throws SQLException;
+    }
+
+    interface Command {
+        void send() throws SQLException;
     }
 
     private static final long CANCEL_GRACE_MS = 10;
@@ -42,7 +46,7 @@ final class JdbcLease implements Scope.Listener, Synchronization {
     private final Permit permit;
     private volatile @Nullable Backend backend;
 
-    // These are guarded by the backend's lock.
+    // These are guarded by the backend's lock. Only the borrower's thread sets the first.
     private @Nullable Running running;
     private boolean committing;
     private boolean undone;
@@ -73,7 +77,6 @@ final class JdbcLease implements Scope.Listener, Synchronization {
                 pool.transactions.putResource(pool, this);
                 pool.transactions.registerInterposedSynchronization(this);
             }
-            check();
             scope.enter(Stage.HANDLER);
             return connection;
         } catch (SQLException | RuntimeException e) {
@@ -98,34 +101,33 @@ final class JdbcLease implements Scope.Listener, Synchronization {
         Backend lent = requireNonNull(backend);
         boolean bound = scope.isBinding();
         long maxMs = scope.operation().maxStatementMs();
-        boolean wrap;
-        boolean standby;
-        lent.lock.lock();
+        boolean wrap = false;
+        boolean standby = false;
         try {
-            check();
-            boolean alone = !lent.inTransaction() && lent.driver.getAutoCommit();
-            standby = bound && alone && lent.hasStandby();
-            wrap = bound && alone && (standby || lent.pooled) && !SqlText.controlsTransaction(sql);
-            running = new Running(sql, alone && !wrap, standby, System.nanoTime());
-        } finally {
-            lent.lock.unlock();
-        }
-        scope.enter(Stage.DATABASE);
-        try {
-            if (wrap) {
-                quietly(() -> lent.begin(scope.millisLeft(), maxMs));
-            } else {
-                quietly(() -> lent.fit(bound ? scope.millisLeft() : Budget.NONE, maxMs));
+            lent.lock.lock();
+            try {
+                check();
+                long now = System.nanoTime();
+                boolean alone = !lent.inTransaction() && lent.driver.getAutoCommit();
+                standby = bound && alone && lent.hasStandby(now);
+                wrap = bound && alone && (standby || lent.pooled) && !SqlText.controlsTransaction(sql);
+                running = new Running(sql, alone && !wrap, standby, now);
+                scope.enter(Stage.DATABASE);
+                long leftMs = bound ? scope.millisLeft(now) : Budget.NONE;
+                if (wrap) {
+                    lent.begin(leftMs, maxMs);
+                } else {
+                    lent.fit(leftMs, maxMs);
+                }
+            } finally {
+                lent.lock.unlock();
             }
             Object result = send(statement);
             if (Timeouts.mayBeChangedBy(sql)) {
                 lent.learnOwnTimeout();
             }
             if (wrap) {
-                commit(() -> {
-                    lent.send("COMMIT");
-                    return null;
-                });
+                commit(() -> lent.send("COMMIT"));
             } else if (lent.inTransaction()) {
                 check();
             }
@@ -142,14 +144,16 @@ final class JdbcLease implements Scope.Listener, Synchronization {
             quietly(() -> lent.fit(scope.millisLeft(), maxMs));
             return send(statement);
         } finally {
-            setRunning(null);
+            if (running != null) {
+                setRunning(null);
+            }
             scope.enter(Stage.HANDLER);
         }
     }
 
     private @Nullable Object send(Step<Object> statement) throws SQLException {
         check();
-        long sentNanos = System.nanoTime();
+        long sentNanos = requireNonNull(running).sentNanos();
         try {
             return statement.run();
         } catch (SQLException e) {
@@ -178,10 +182,6 @@ final class JdbcLease implements Scope.Listener, Synchronization {
         }
     }
 
-    private interface Command {
-        void send() throws SQLException;
-    }
-
     /** Under the lock, no cancel is sent. */
     private void quietly(Command command) throws SQLException {
         Backend lent = requireNonNull(backend);
@@ -198,17 +198,15 @@ final class JdbcLease implements Scope.Listener, Synchronization {
         return lent.inTransaction() && !managed;
     }
 
-    @Nullable
-    Object commit(Step<Object> commit) throws SQLException {
+    void commit(Command commit) throws SQLException {
         quietly(() -> {
             if (!managed && reasonToStop() != null) {
                 requireNonNull(backend).rollBack();
             }
             check();
-            commit.run();
+            commit.send();
             requireNonNull(backend).timeouts.inTransaction(false);
         });
-        return null;
     }
 
     /** A rollback to a savepoint may have undone our timeouts. */
@@ -226,7 +224,7 @@ final class JdbcLease implements Scope.Listener, Synchronization {
             if (!managed && !stock.isClosed()) {
                 quietly(() -> {
                     Backend lent = requireNonNull(backend);
-                    if (reasonToStop() != null) {
+                    if (lent.inTransaction() && reasonToStop() != null) {
                         lent.rollBack();
                     }
                     lent.borrower = null;
@@ -260,7 +258,7 @@ final class JdbcLease implements Scope.Listener, Synchronization {
 
     private void release() {
         scope.forget(this);
-        permit.release(reasonToStop() != null);
+        permit.release(scope.isBinding() && scope.isStopped());
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.curfew.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.curfew.deadline.Operations;
 import dev.curfew.deadline.Scope;
 import dev.curfew.queue.Lender;
@@ -12,7 +10,6 @@ import io.agroal.pool.ConnectionFactory;
 import io.quarkus.arc.Arc;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
-import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -65,25 +62,17 @@ final class JdbcPool {
         }
     }
 
+    /** Null for work that behaves as it would without Curfew. */
     @Nullable
-    Object intercept(Object proxy, Method method, Object @Nullable [] arguments) throws SQLException {
-        if (method.getReturnType() != Connection.class) {
-            if (method.getName().equals("close")) {
-                cancellers.shutdown();
-            }
-            return Proxies.pass(stock, method, arguments);
-        }
+    JdbcLease lease() {
         Scope scope = Scope.binding();
         boolean managed = enlists && transactions.getTransactionStatus() == Status.STATUS_ACTIVE;
         JdbcLease lease = managed ? (JdbcLease) transactions.getResource(this) : null;
-        if (lease == null && scope != null) {
-            lease = new JdbcLease(this, scope, managed);
-        }
-        if (lease != null) {
-            return JdbcConnection.of(
-                    lease, lease.acquire(() -> (Connection) requireNonNull(Proxies.pass(stock, method, arguments))));
-        }
-        var connection = (Connection) requireNonNull(Proxies.pass(stock, method, arguments));
+        return lease == null && scope != null ? new JdbcLease(this, scope, managed) : lease;
+    }
+
+    /** Takes our timeouts off a connection that is lent with no lease. */
+    Connection leaveAlone(Connection connection) throws SQLException {
         try {
             Backend used = backends.isEmpty() ? null : backends.get(connection.unwrap(BaseConnection.class));
             if (used != null) {
@@ -115,7 +104,7 @@ final class JdbcPool {
                             .connectionFactoryConfiguration())
                     .createConnection();
             try {
-                return new Backend(extra.getConnection().unwrap(BaseConnection.class)).hasStandby();
+                return new Backend(extra.getConnection().unwrap(BaseConnection.class)).hasStandby(System.nanoTime());
             } finally {
                 extra.close();
             }

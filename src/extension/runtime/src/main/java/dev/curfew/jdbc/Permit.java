@@ -40,7 +40,7 @@ final class Permit extends Borrower<Object> {
             }
         }
         synchronized (this) {
-            if (scope.isBinding()) {
+            if (scope.isStopped() && scope.isBinding()) {
                 scope.check();
             }
             inAgroal = Thread.currentThread();
@@ -74,11 +74,9 @@ final class Permit extends Borrower<Object> {
     }
 
     void release(boolean cutShort) {
-        lender.withdraw(this);
-        if (granted.isDone()
-                && !granted.isCompletedExceptionally()
-                && !equals(granted.join())
-                && released.compareAndSet(false, true)) {
+        if (!granted.isDone() || granted.isCompletedExceptionally() || equals(granted.join())) {
+            lender.withdraw(this);
+        } else if (released.compareAndSet(false, true)) {
             lender.giveBack(this, granted.join(), cutShort);
         }
     }

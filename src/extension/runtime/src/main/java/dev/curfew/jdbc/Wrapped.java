@@ -33,7 +33,11 @@ public @interface Wrapped {
                 new MethodsRecorder().leftAlone("the datasource " + name);
                 return stock;
             }
-            return Proxies.of(AgroalDataSource.class, new JdbcPool(name, stock)::intercept);
+            return Thread.currentThread()
+                    .getContextClassLoader()
+                    .loadClass("dev.curfew.jdbc.generated.AgroalDataSource")
+                    .getConstructor(String.class, AgroalDataSource.class)
+                    .newInstance(name, stock);
         }
     }
 }

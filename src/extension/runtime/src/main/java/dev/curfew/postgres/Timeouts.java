@@ -1,7 +1,7 @@
 package dev.curfew.postgres;
 
 import dev.curfew.deadline.Budget;
-import java.util.regex.Pattern;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,10 +13,6 @@ public final class Timeouts {
     /** Asks a new connection for its backend's process id and its two timeouts. */
     public static final String GREETING =
             "SELECT pg_backend_pid(), current_setting('statement_timeout'), current_setting('idle_in_transaction_session_timeout')";
-
-    /** Neither reading the setting nor a column of a like name is worth a round trip. */
-    private static final Pattern SETS =
-            Pattern.compile("(?is)\\A(?=.*statement_timeout).*\\b(?:(?:RE)?SET|set_config)\\b");
 
     private final long ownIdleMs;
     private long ownMs;
@@ -85,13 +81,15 @@ public final class Timeouts {
         }
     }
 
-    /** Whether a statement of the application's may change {@code statement_timeout}. */
+    /** Whether a statement of the application's may change {@code statement_timeout}. A false alarm costs a round trip. */
     public static boolean mayBeChangedBy(String sql) {
         String text = sql.stripLeading();
-        return ((text.contains("_timeout") || text.contains("_TIMEOUT"))
-                        && SETS.matcher(text).find())
-                || text.regionMatches(true, 0, "RESET", 0, 5)
-                || text.regionMatches(true, 0, "DISCARD", 0, 7);
+        if (text.regionMatches(true, 0, "RESET", 0, 5) || text.regionMatches(true, 0, "DISCARD", 0, 7)) {
+            return true;
+        }
+        String lower = text.contains("_timeout") || text.contains("_TIMEOUT") ? text.toLowerCase(Locale.ROOT) : "";
+        return lower.contains("statement_timeout")
+                && lower.replace("current_setting", "").contains("set");
     }
 
     /** Takes what {@code SHOW statement_timeout} says after such a statement. A value that is not ours is the application's. */

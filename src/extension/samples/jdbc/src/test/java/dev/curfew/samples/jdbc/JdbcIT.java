@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.curfew.samples.DatabaseClientContract;
 import dev.curfew.testing.Postgres;
 import dev.curfew.testing.TestDatabase;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class JdbcIT extends DatabaseClientContract {
@@ -40,6 +41,26 @@ class JdbcIT extends DatabaseClientContract {
                     .expect(200)
                     .body();
             assertThat(timeouts.split(" ", -1)).hasSize(2).doesNotContain("0");
+        }
+    }
+
+    @Test
+    void everyKindOfStatementWorksAndStopsWithItsCaller() {
+        try (var other = sample(db).start()) {
+            for (String kind : List.of("plain", "plain-batch", "prepared", "prepared-batch", "call")) {
+                assertThat(other.http()
+                                .get("/kinds/" + kind + "?seconds=0")
+                                .send()
+                                .expect(200)
+                                .body())
+                        .isEqualTo("1");
+                var caller = other.http().get("/kinds/" + kind + "?seconds=90").open();
+                eventually().until(() -> db.stalled() == 1);
+                caller.close();
+                eventually().until(() -> db.stalled() == 0);
+            }
+            assertThat(db.number("SELECT count(*) FROM note WHERE name = 'kind'"))
+                    .isEqualTo(5);
         }
     }
 
