@@ -6,7 +6,7 @@ import io.vertx.core.http.HttpHeaders;
 /**
  * Which of a downstream's connections may be used again. A balancer of connections, as a Kubernetes Service is, picks
  * a pod only when one is opened. So connections are renewed often, for a new pod to get its share, and one that has
- * failed is dropped. While some fail, the rest are kept, since they lead to the pods that work.
+ * failed is dropped. While some fail, the rest are kept longer, since they lead to the pods that work.
  */
 final class Links {
     private static final long SECOND = 1_000_000_000;
@@ -27,12 +27,15 @@ final class Links {
         }
         link.onAbandoned = this::abandoned;
         long now = System.nanoTime();
-        if (link.isHttp1()
-                && now - troubleNanos > KEPT_NANOS
-                && now - link.openedNanos > (link.uses.get() >= 20 ? SECOND : 5 * SECOND)) {
+        if (link.isHttp1() && now - link.openedNanos > oldestNanos(now - troubleNanos, link.uses.get())) {
             request.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }
         return true;
+    }
+
+    /** The age at which a connection is renewed. */
+    static long oldestNanos(long sinceTroubleNanos, int uses) {
+        return sinceTroubleNanos < KEPT_NANOS ? KEPT_NANOS : uses >= 20 ? SECOND : 5 * SECOND;
     }
 
     /**

@@ -1,0 +1,15 @@
+package dev.curfew.outbound;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LinksTest {
+    @ParameterizedTest
+    @CsvSource({"60, 100, 1", "60, 3, 5", "0, 100, 8", "7, 3, 8"})
+    void aConnectionIsRenewedInTimeForANewPodEvenWhileOthersKeepFailing(long sinceTrouble, int uses, long age) {
+        assertThat(Links.oldestNanos(SECONDS.toNanos(sinceTrouble), uses)).isEqualTo(SECONDS.toNanos(age));
+    }
+}
