@@ -11,10 +11,12 @@ WITH stored AS MATERIALIZED (
     INSERT INTO charges (reference, account_id, amount_cents, status)
     SELECT md5(:key), 'customer-' || :account, 100, coalesce((SELECT 'captured' FROM debit), 'declined')
     WHERE NOT EXISTS (SELECT FROM stored)
-    RETURNING reference, account_id AS "accountId", amount_cents AS "amountCents", status
+    RETURNING status
 ), answer (status, body, location) AS (
     SELECT CASE status WHEN 'captured' THEN 201 ELSE 402 END,
-        CASE status WHEN 'captured' THEN to_json(charge)::text ELSE 'insufficient-funds' END, NULL
+        CASE status WHEN 'captured'
+            THEN '{"reference":"0123456789abcdef0123456789abcdef","accountId":"customer-123","amountCents":100,"status":"captured"}'
+            ELSE 'insufficient-funds' END, NULL
     FROM charge
 ), new AS (
     INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)

@@ -8,6 +8,7 @@ import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.json.Json;
 import io.vertx.pgclient.PgException;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
@@ -36,7 +37,7 @@ public class ChargeResource {
     private static final Problem DECLINED =
             new Problem(402, "insufficient-funds", "The account cannot cover this amount.");
 
-    /** A reference that is taken breaks the primary key, which undoes the debit. */
+    /** A reference that is taken breaks the primary key, which undoes the debit. $4 is the body of a success. */
     private static final Effect CHARGE = Effect.guarded("""
             WITH debit AS (
                 UPDATE accounts SET balance_cents = balance_cents - $3
@@ -44,12 +45,12 @@ public class ChargeResource {
             ), charge AS (
                 INSERT INTO charges (reference, account_id, amount_cents, status)
                 SELECT $1, $2, $3, coalesce((SELECT 'captured' FROM debit), 'declined') WHERE key_is_new
-                RETURNING %s
+                RETURNING status
             ), answer (status, body, location) AS (
                 SELECT CASE status WHEN 'captured' THEN 201 ELSE 402 END,
-                    CASE status WHEN 'captured' THEN to_json(charge)::text ELSE '%s' END, NULL
+                    CASE status WHEN 'captured' THEN $4::text ELSE '%s' END, NULL
                 FROM charge
-            )""".formatted(COLUMNS, DECLINED.json()));
+            )""".formatted(DECLINED.json()));
 
     private static final Effect CHARGE_TAKEN_REFERENCE = Effect.guarded("""
             WITH charge AS (SELECT %s FROM charges WHERE reference = $1),
@@ -106,10 +107,11 @@ public class ChargeResource {
     @APIResponse(responseCode = "422", description = "`reference-reused`")
     public Uni<Answer> charge(@HeaderParam(Key.HEADER) String header, @NotNull @Valid NewCharge body) {
         Key key = Key.of(header, body);
-        Tuple arguments = Tuple.of(body.reference(), body.accountId(), body.amountCents());
-        return keys.once(key, CHARGE, arguments)
+        String captured = Json.encode(new Charge(body.reference(), body.accountId(), body.amountCents(), "captured"));
+        return keys.once(key, CHARGE, Tuple.of(body.reference(), body.accountId(), body.amountCents(), captured))
                 .onFailure(failure -> failure instanceof PgException e && "charges_pkey".equals(e.getConstraint()))
-                .recoverWithUni(() -> keys.once(key, CHARGE_TAKEN_REFERENCE, arguments));
+                .recoverWithUni(() -> keys.once(
+                        key, CHARGE_TAKEN_REFERENCE, Tuple.of(body.reference(), body.accountId(), body.amountCents())));
     }
 
     @GET
