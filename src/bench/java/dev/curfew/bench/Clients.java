@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** The ordinary services of src/extension/samples, each with the extension and without it. */
 final class Clients implements Section {
@@ -79,10 +80,12 @@ final class Clients implements Section {
                 .toList();
         Throughput.rounds(rig, List.of(runners));
         Throughput.tabulate("Clients, with the extension and without", runners, report);
-        double cost = 100
-                - 100
-                        * Round.of(runners.get(0).rounds()).rate()
-                        / Round.of(runners.get(1).rounds()).rate();
+        // Each round is set against the one next to it in time, since the machine's speed drifts.
+        List<Round> ours = runners.get(0).rounds();
+        List<Round> stock = runners.get(1).rounds();
+        double cost = Round.median(
+                IntStream.range(0, ours.size()).boxed().toList(),
+                round -> 100 - 100 * ours.get(round).rate() / stock.get(round).rate());
         report.target(
                 "The extension's cost to `" + client.name() + "`",
                 "at most 10%",

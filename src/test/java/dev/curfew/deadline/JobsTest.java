@@ -1,14 +1,19 @@
 package dev.curfew.deadline;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static dev.curfew.testing.Patience.eventually;
 
 import dev.curfew.probe.Rig;
 import dev.curfew.probe.RuntimeTest;
+import io.netty.channel.EventLoop;
 import io.quarkus.test.junit.QuarkusTest;
 import io.quarkus.test.junit.TestProfile;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.Vertx;
+import io.vertx.core.impl.VertxInternal;
 import jakarta.inject.Inject;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
 
 @QuarkusTest
@@ -17,13 +22,24 @@ class JobsTest extends RuntimeTest {
     @Inject
     Jobs jobs;
 
+    @Inject
+    Vertx vertx;
+
     /** The server's listeners get their loops in turn, so a run that took a turn between them would put two on one. */
     @Test
     void aRunTakesNoTurnOfTheEventLoops() {
-        Stream<Thread> loops =
-                Stream.generate(() -> jobs.run("insert", () -> Uni.createFrom().item(Thread::currentThread))
+        var loops = ((VertxInternal) vertx).getEventLoopGroup();
+        long all = StreamSupport.stream(loops.spliterator(), false).count();
+        Supplier<EventLoop> afterAllButOneRun = () -> {
+            for (int run = 1; run < all; run++) {
+                jobs.run("insert", Uni.createFrom()::voidItem)
                         .toCompletableFuture()
-                        .join());
-        assertThat(loops.limit(8).distinct()).hasSize(1);
+                        .join();
+            }
+            return loops.next();
+        };
+        eventually()
+                .until(() ->
+                        Stream.generate(afterAllButOneRun).limit(all).distinct().count() == all);
     }
 }

@@ -2,6 +2,7 @@ package dev.curfew.deadline;
 
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
+import io.netty.channel.EventLoop;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
@@ -15,9 +16,12 @@ import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,8 @@ public final class Jobs {
     private final Tracing tracing;
     private final FailureLog log;
     private final ContextInternal timers;
+    private final List<EventLoop> loops = new ArrayList<>();
+    private final AtomicInteger turns = new AtomicInteger();
     private volatile boolean stopping;
 
     Jobs(Vertx vertx, Operations operations, Tracing tracing, FailureLog log) {
@@ -41,6 +47,7 @@ public final class Jobs {
         this.tracing = tracing;
         this.log = log;
         this.timers = this.vertx.createEventLoopContext();
+        this.vertx.getEventLoopGroup().forEach(loop -> loops.add((EventLoop) loop));
     }
 
     /**
@@ -107,12 +114,10 @@ public final class Jobs {
         });
     }
 
-    /** On the caller's own loop. Taking the next in turn while the server starts could leave a loop with no listener. */
+    /** The loops take turns, but not Vert.x's: one taken while the server starts could leave a loop with no listener. */
     private Context newContext() {
-        return vertx.createEventLoopContext(
-                        vertx.getOrCreateContext().nettyEventLoop(),
-                        null,
-                        Thread.currentThread().getContextClassLoader())
+        EventLoop loop = loops.get(Math.floorMod(turns.getAndIncrement(), loops.size()));
+        return vertx.createEventLoopContext(loop, null, Thread.currentThread().getContextClassLoader())
                 .duplicate();
     }
 

@@ -77,6 +77,9 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
                 pool.transactions.putResource(pool, this);
                 pool.transactions.registerInterposedSynchronization(this);
             }
+            if (scope.isStopped()) {
+                check();
+            }
             scope.enter(Stage.HANDLER);
             return connection;
         } catch (SQLException | RuntimeException e) {
@@ -104,10 +107,11 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
         boolean wrap = false;
         boolean standby = false;
         try {
+            long now;
             lent.lock.lock();
             try {
                 check();
-                long now = System.nanoTime();
+                now = System.nanoTime();
                 boolean alone = !lent.inTransaction() && lent.driver.getAutoCommit();
                 standby = bound && alone && lent.hasStandby(now);
                 wrap = bound && alone && (standby || lent.pooled) && !SqlText.controlsTransaction(sql);
@@ -122,7 +126,7 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
             } finally {
                 lent.lock.unlock();
             }
-            Object result = send(statement);
+            Object result = send(statement, now);
             if (Timeouts.mayBeChangedBy(sql)) {
                 lent.learnOwnTimeout();
             }
@@ -142,7 +146,7 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
             }
             setRunning(new Running(sql, true, standby, System.nanoTime()));
             quietly(() -> lent.fit(scope.millisLeft(), maxMs));
-            return send(statement);
+            return send(statement, System.nanoTime());
         } finally {
             if (running != null) {
                 setRunning(null);
@@ -151,9 +155,8 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
         }
     }
 
-    private @Nullable Object send(Step<Object> statement) throws SQLException {
+    private @Nullable Object send(Step<Object> statement, long sentNanos) throws SQLException {
         check();
-        long sentNanos = requireNonNull(running).sentNanos();
         try {
             return statement.run();
         } catch (SQLException e) {

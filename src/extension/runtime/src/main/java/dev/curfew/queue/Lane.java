@@ -2,6 +2,7 @@ package dev.curfew.queue;
 
 import dev.curfew.deadline.Crowd;
 import java.util.ArrayDeque;
+import java.util.function.LongConsumer;
 
 /** The waiters of one operation, and what is known of its statements. It belongs to a {@link ConnectionQueue}. */
 final class Lane<C> implements Crowd {
@@ -23,6 +24,11 @@ final class Lane<C> implements Crowd {
     final ArrayDeque<Borrower<C>> waiters = new ArrayDeque<>();
     final Lane<C> greedy;
     final Lane<C> main;
+    /** Its meters, which the {@link Lender} sets and feeds. */
+    LongConsumer waits = nanos -> {};
+
+    Runnable refusals = () -> {};
+
     int held;
     long lastTurn;
 

@@ -1,7 +1,5 @@
 package dev.curfew.queue;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
 import dev.curfew.problem.Problem;
@@ -10,7 +8,6 @@ import dev.curfew.telemetry.Meters;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +20,11 @@ public class Lender<C> {
     private static final Problem GREEDY = Budget.overloaded("caller");
     private static final Problem OUTLIER = Budget.overloaded("outlier");
 
-    private record Measures(LongConsumer waits, Runnable refusals) {}
-
     private final Meters meters;
     private final String datasource;
     private final ConnectionQueue<C> queue;
     private final Lane<C> patient = new Lane<>(Lane.Kind.PATIENT);
     private final Map<String, Lane<C>> lanes = new ConcurrentHashMap<>();
-    private final Map<Lane<C>, Measures> measures = new ConcurrentHashMap<>();
 
     /**
      * @param capacity how many connections there can be, if they are opened on demand, and otherwise zero
@@ -56,17 +50,9 @@ public class Lender<C> {
     }
 
     private Lane<C> measure(Lane<C> lane, String operation) {
-        measures.put(
-                lane,
-                new Measures(
-                        meters.timer(
-                                "curfew.db.queue.wait",
-                                Meters.Buckets.COARSE,
-                                "operation",
-                                operation,
-                                "datasource",
-                                datasource),
-                        meters.counter("curfew.db.refusals", "operation", operation, "datasource", datasource)));
+        lane.waits = meters.timer(
+                "curfew.db.queue.wait", Meters.Buckets.COARSE, "operation", operation, "datasource", datasource);
+        lane.refusals = meters.counter("curfew.db.refusals", "operation", operation, "datasource", datasource);
         return lane;
     }
 
@@ -163,14 +149,14 @@ public class Lender<C> {
         boolean lent = false;
         for (Decision<C> decision : decisions) {
             Borrower<C> borrower = decision.borrower();
-            Measures counted = requireNonNull(measures.get(borrower.lane.main));
+            Lane<C> counted = borrower.lane.main;
             C connection = decision.connection();
             if (connection == null) {
-                counted.refusals().run();
+                counted.refusals.run();
                 borrower.refuse(borrower.evicted ? OUTLIER : turnAway(borrower));
             } else {
                 lent = true;
-                counted.waits().accept(borrower.lentNanos - borrower.askedNanos);
+                counted.waits.accept(borrower.lentNanos - borrower.askedNanos);
                 borrower.lend(connection);
             }
         }
