@@ -22,6 +22,11 @@ public record Budget(long millis, boolean setByCaller) {
         return timeoutMs == NONE ? NONE : Math.max(timeoutMs, marginMs) - marginMs;
     }
 
+    /** Whether to call a downstream with this timeout. It takes its own margin off, and refuses if nothing is left. */
+    public static boolean isWorthOffering(long timeoutMs, long marginMs) {
+        return timeoutMs > marginMs;
+    }
+
     public static Budget of(long offerMs, long limitMs) {
         return offerMs < limitMs ? new Budget(offerMs, true) : new Budget(limitMs, false);
     }

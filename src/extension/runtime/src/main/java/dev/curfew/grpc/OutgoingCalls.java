@@ -44,7 +44,7 @@ public class OutgoingCalls implements ClientInterceptor {
                 ? Budget.NONE
                 : options.getDeadline().timeRemaining(MILLISECONDS);
         long leftMs = !scope.hasDeadline() ? Budget.NONE : scope.millisLeft() - marginMs;
-        if (leftMs <= marginMs || scope.reasonToStop() != null) {
+        if (!Budget.isWorthOffering(leftMs, marginMs) || scope.reasonToStop() != null) {
             throw requireNonNullElse(scope.reasonToStop(), scope.budget().exceeded(Stage.DOWNSTREAM));
         }
         return new Watched<>(

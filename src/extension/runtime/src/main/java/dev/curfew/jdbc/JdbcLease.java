@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
+import dev.curfew.postgres.SqlStates;
 import dev.curfew.postgres.SqlText;
 import dev.curfew.postgres.Timeouts;
 import dev.curfew.problem.Problem;
@@ -141,7 +142,7 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
                 throw e;
             }
             quietly(lent::rollBack);
-            if (!String.valueOf(e.getSQLState()).matches("25001|2D000")) {
+            if (!SqlStates.needsAutocommit(e.getSQLState())) {
                 throw e;
             }
             setRunning(new Running(sql, true, standby, System.nanoTime()));
@@ -160,7 +161,7 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
         try {
             return statement.run();
         } catch (SQLException e) {
-            if (String.valueOf(e.getSQLState()).matches("57014|25P03") && scope.isBinding()) {
+            if (SqlStates.ranOutOfTime(e.getSQLState()) && scope.isBinding()) {
                 check();
                 if (scope.hasDeadline()
                         && (System.nanoTime() - sentNanos) / 1_000_000 + 1

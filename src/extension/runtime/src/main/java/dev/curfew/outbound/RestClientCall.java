@@ -3,6 +3,7 @@ package dev.curfew.outbound;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
@@ -37,7 +38,7 @@ final class RestClientCall implements Scope.Listener {
     static void watch(Scope scope, RestClientRequestContext rest, Context context, long marginMs) {
         var call = new RestClientCall(scope, rest.getResult(), marginMs);
         long attemptMs = call.attemptMs();
-        if (attemptMs <= marginMs || !scope.listen(call)) {
+        if (!Budget.isWorthOffering(attemptMs, marginMs) || !scope.listen(call)) {
             throw requireNonNullElse(scope.reasonToStop(), call.timeout());
         }
         scope.expectUnwinding();
@@ -60,7 +61,7 @@ final class RestClientCall implements Scope.Listener {
 
     private synchronized void send(HttpClientRequest connected) {
         long attemptMs = attemptMs();
-        if (scope.isBinding() && attemptMs <= marginMs) {
+        if (scope.isBinding() && !Budget.isWorthOffering(attemptMs, marginMs)) {
             result.completeExceptionally(timeout());
         }
         if (result.isDone()) {

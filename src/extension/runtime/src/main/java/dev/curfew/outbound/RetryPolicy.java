@@ -1,5 +1,6 @@
 package dev.curfew.outbound;
 
+import dev.curfew.deadline.Budget;
 import dev.curfew.outbound.Failure.Kind;
 
 /** Every decision about attempts, as pure functions. Times are in milliseconds. */
@@ -23,9 +24,8 @@ record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseD
         return Math.min(attemptTimeout, left - margin);
     }
 
-    /** The downstream takes its own margin off, and would refuse anything shorter. */
     boolean isWorthSending(long attemptTime) {
-        return attemptTime > margin;
+        return Budget.isWorthOffering(attemptTime, margin);
     }
 
     /**

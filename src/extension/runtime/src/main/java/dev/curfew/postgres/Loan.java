@@ -142,7 +142,7 @@ final class Loan extends Borrower<Session> {
                     .compose(begun -> execute(lent, sql, statement))
                     .compose(result -> commit(lent).map(result))
                     .recover(failure -> rollBack(lent)
-                            .transform(undone -> SqlFailures.needsAutocommit(failure)
+                            .transform(undone -> SqlStates.needsAutocommit(SqlFailures.state(failure))
                                     ? execute(lent, sql, statement)
                                     : Future.failedFuture(failure)));
         });
@@ -221,9 +221,7 @@ final class Loan extends Borrower<Session> {
             pool.connector.pingSoon(lent);
         }
         Scope bound = scope;
-        if (bound == null
-                || !(SqlFailures.isTimeout(failure)
-                        || SqlFailures.state(failure).equals("25P03"))) {
+        if (bound == null || !SqlStates.ranOutOfTime(SqlFailures.state(failure))) {
             return failure;
         }
         cutShort = true;
@@ -346,7 +344,7 @@ final class Loan extends Borrower<Session> {
                         && candidate.timeouts.fits(
                                 (dueNanos - nowNanos) / 1_000_000,
                                 bound.operation().maxStatementMs()));
-        return (fits ? 2 : 0) + (candidate.sharesLoopWith(home) ? 1 : 0);
+        return (fits ? FITS : 0) + (candidate.sharesLoopWith(home) ? NEAR : 0);
     }
 
     @Override

@@ -28,11 +28,6 @@ final class SqlFailures {
                 && "RevalidateCachedQuery".equals(error.getRoutine());
     }
 
-    /** {@code VACUUM} and its kind, or a procedure that commits. */
-    static boolean needsAutocommit(Throwable failure) {
-        return state(failure).matches("25001|2D000");
-    }
-
     /** The client reports a badly typed argument as a NoStackTraceThrowable. After anything else it cannot go on. */
     static boolean endsSession(Throwable failure) {
         return failure instanceof PgException

@@ -5,7 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Someone who wants a connection, and then holds it. */
 public abstract class Borrower<C> {
-    static final int SUITS_BEST = 3;
+    /** The parts of a {@link #preference}: the connection needs no new timeout, and it is on the borrower's event loop. */
+    protected static final int FITS = 2;
+
+    protected static final int NEAR = 1;
+    static final int SUITS_BEST = FITS + NEAR;
 
     final long askedNanos;
     final @Nullable Object owner;
@@ -40,7 +44,7 @@ public abstract class Borrower<C> {
     /** It gets no connection. One that holds a connection must stop its work. */
     protected abstract void refuse(Throwable reason);
 
-    /** How well a connection suits, from 0 to 3. */
+    /** How well a connection suits. */
     protected int preference(C connection, long nowNanos) {
         return SUITS_BEST;
     }
