@@ -49,7 +49,9 @@ final class Saturation implements Section {
             for (Workload workload : workloads) {
                 WarmUp.favourCompiler(server.process(), true);
                 rig.wrk.run(server, spent(workload), 2);
-                rig.wrk.run(server, with(workload, workload.status(), "X-Request-Timeout-Ms", "70"), 3, 2_000);
+                if (!server.name().equals(Server.QUARKUS)) { // It may answer no page afterwards.
+                    rig.wrk.run(server, with(workload, workload.status(), "X-Request-Timeout-Ms", "70"), 3, 2_000);
+                }
                 rig.wrk.run(server, with(workload, workload.status(), "Connection", "close"), 2);
                 WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
             }
