@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleBiFunction;
 
@@ -72,12 +73,13 @@ final class Throughput implements Section {
         unshared.process().close();
     }
 
-    /** Within each row the runners take turns, in an order that changes. */
+    /** Within each row the runners take turns. The order is shuffled, so that none always follows the same one's writes. */
     static void rounds(Rig rig, Collection<List<Runner>> rows) {
+        var random = new Random(1);
         for (int round = 0; round < rig.options.rounds(3); round++) {
             for (List<Runner> row : rows) {
                 var order = new ArrayList<>(row);
-                Collections.rotate(order, round);
+                Collections.shuffle(order, random);
                 for (Runner runner : order) {
                     Sample sample = runner.measure().get();
                     runner.samples().add(sample);
@@ -125,12 +127,13 @@ final class Throughput implements Section {
         }
         Path script = Path.of("src/bench/sql/pgbench-" + workload.name() + ".sql");
         if (rig.options.peers && Files.exists(script)) {
-            runners.add(new Runner(workload.name(), "pgbench", () -> pgbench(rig, script, seconds)));
+            // Not in the database of the Curfew that it is set against, whose tables would outgrow the peers'.
+            runners.add(new Runner(workload.name(), "pgbench", () -> pgbench(rig, unshared, script, seconds)));
         }
         return runners;
     }
 
-    private static Sample pgbench(Rig rig, Path script, double seconds) {
+    private static Sample pgbench(Rig rig, Server in, Path script, double seconds) {
         String output = Shell.run(
                 rig.binaries.resolve("pgbench"),
                 "-n",
@@ -139,7 +142,7 @@ final class Throughput implements Section {
                 "-T" + (int) Math.ceil(seconds),
                 "-f",
                 script,
-                Server.url(rig.curfew().database()));
+                Server.url(in.database()));
         double rate = Double.parseDouble(Shell.find("tps = ([\\d.]+)", output));
         return new Sample(new Round(rate, Double.NaN, Double.NaN, 0), Double.NaN);
     }
