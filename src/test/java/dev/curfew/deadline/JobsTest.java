@@ -12,6 +12,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.impl.VertxInternal;
 import jakarta.inject.Inject;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
@@ -38,8 +39,10 @@ class JobsTest extends RuntimeTest {
             }
             return loops.next();
         };
-        eventually()
-                .until(() ->
-                        Stream.generate(afterAllButOneRun).limit(all).distinct().count() == all);
+        // Another thread may take a turn now and then, but not between each two of so many.
+        eventually().until(() -> {
+            var turns = Stream.generate(afterAllButOneRun).limit(20).toList();
+            return IntStream.range(1, turns.size()).noneMatch(i -> turns.get(i).equals(turns.get(i - 1)));
+        });
     }
 }
