@@ -6,11 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Fails calls fast while a downstream is down. It opens when 14 of the last 16 attempts have failed, which 30% of
  * random failures next to never does, and then lets one through each second until one succeeds. Timeouts must also
- * have lasted a while: a pause or a cold start makes many at once, and is soon over.
+ * have kept up that share for a while: a pause or a cold start makes many at once, between its answers.
  */
 final class Breaker {
     private static final Logger LOG = Logger.getLogger(Breaker.class);
     private static final int MOST = 14;
+    private static final int FAILURES_PER_SUCCESS = MOST / (16 - MOST);
     private static final long PAUSE_NANOS = 1_000_000_000;
     private static final long PATIENCE_NANOS = 2_500_000_000L;
 
@@ -30,7 +31,9 @@ final class Breaker {
         /** One bit for each of the last attempts. */
         private int failures;
 
-        private boolean failing;
+        /** The failures that successes have not made up for. */
+        private long debt;
+
         private long failingSinceNanos;
 
         private Period(boolean closed, long startNanos) {
@@ -64,8 +67,10 @@ final class Breaker {
         }
         admitted.failures = (admitted.failures << 1 | (health == Health.FAILURE ? 1 : 0)) & 0xffff;
         int count = Integer.bitCount(admitted.failures);
-        admitted.failingSinceNanos = admitted.failing ? admitted.failingSinceNanos : begunNanos;
-        admitted.failing = health == Health.FAILURE || (admitted.failing && count >= 8);
+        admitted.failingSinceNanos = admitted.debt > 0 ? admitted.failingSinceNanos : begunNanos;
+        admitted.debt = health == Health.FAILURE
+                ? admitted.debt + 1
+                : count < 8 ? 0 : Math.max(0, admitted.debt - FAILURES_PER_SUCCESS);
         if (!admitted.closed || (count >= MOST && health == Health.FAILURE && !timedOut)) {
             change(health == Health.SUCCESS, System.nanoTime());
         }

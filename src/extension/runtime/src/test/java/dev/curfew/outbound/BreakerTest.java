@@ -34,6 +34,14 @@ class BreakerTest {
     }
 
     @Test
+    void norDoTimeoutsThatComeInBunchesWhileAFifthSucceeds() {
+        report(12, Health.FAILURE, 3600, true);
+        report(3, Health.SUCCESS, 0, false);
+        report(14, Health.FAILURE, -3600, true);
+        assertThat(breaker.level()).isZero();
+    }
+
+    @Test
     void timeoutsThatGoOnDoEvenWithAnOddSuccessAmongThem() {
         report(10, Health.FAILURE, 3, true);
         report(1, Health.SUCCESS, 0, false);
