@@ -14,10 +14,13 @@ final class Links {
     /** Each renewal meets a sick pod again, so it waits as long as a new pod can, which has its share within 10 s. */
     private static final long KEPT_NANOS = 8 * SECOND;
 
+    private static final int BUSY_USES = 20;
+
     private volatile long staleBeforeNanos = System.nanoTime();
     private volatile long troubleNanos = System.nanoTime() - 10 * SECOND;
 
     private volatile long droppedNanos = troubleNanos;
+    private volatile long renewedNanos = troubleNanos;
 
     /** If not, the connection is closed, and the request must ask for another. It may have written nothing yet. */
     boolean mayUse(Link link, HttpClientRequest request) {
@@ -27,15 +30,23 @@ final class Links {
         }
         link.onAbandoned = this::abandoned;
         long now = System.nanoTime();
-        if (link.isHttp1() && now - link.openedNanos > oldestNanos(now - troubleNanos, link.uses.get())) {
+        if (link.isHttp1()
+                && now - link.openedNanos > oldestNanos(now - troubleNanos, now - renewedNanos, link.uses.get())) {
+            renewedNanos = now;
             request.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }
         return true;
     }
 
-    /** The age at which a connection is renewed. */
-    static long oldestNanos(long sinceTroubleNanos, int uses) {
-        return sinceTroubleNanos < KEPT_NANOS ? KEPT_NANOS : uses >= 20 ? SECOND : 5 * SECOND;
+    /**
+     * The age at which a connection is renewed. Quick calls need only a few connections, which would leave each pod's
+     * share to a few draws. So a busy one goes at any age if no other has just gone.
+     */
+    static long oldestNanos(long sinceTroubleNanos, long sinceRenewalNanos, int uses) {
+        if (sinceTroubleNanos < KEPT_NANOS) {
+            return KEPT_NANOS;
+        }
+        return uses < BUSY_USES ? 5 * SECOND : sinceRenewalNanos < SECOND / 10 ? SECOND : 0;
     }
 
     /**
