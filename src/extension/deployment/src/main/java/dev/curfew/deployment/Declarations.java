@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
@@ -68,8 +67,7 @@ final class Declarations implements MethodScanner {
                     declared.className = scanned.className;
                     declared.noDeadline = scanned.noDeadline;
                     declared.httpMethod = method.getHttpMethod();
-                    declared.pathPattern =
-                            pattern(root, entry.getBasicResourceClassInfo().getPath(), method.getPath());
+                    declared.path = path(root, entry.getBasicResourceClassInfo().getPath(), method.getPath());
                     all.add(declared);
                     MethodInfo first = firstByName.putIfAbsent(declared.operation, entry.getMethodInfo());
                     if (first != null && !first.equals(entry.getMethodInfo())) {
@@ -89,20 +87,7 @@ final class Declarations implements MethodScanner {
     }
 
     /** A sub-resource has no path of its own, so anything may come before. */
-    private static String pattern(String root, @Nullable String classPath, @Nullable String methodPath) {
-        var pattern = new StringBuilder(classPath == null ? ".*" : "");
-        String template = ((classPath == null ? "" : root + "/" + classPath) + "/" + requireNonNullElse(methodPath, ""))
-                .replaceAll("\\{[^{}]*:(?:[^{}]|\\{[^{}]*})*}", "{:}");
-        for (String segment : template.split("/", -1)) {
-            if (!segment.isEmpty()) {
-                pattern.append(
-                        segment.contains("{:}")
-                                ? "/.*"
-                                : segment.matches("[\\w.~-]+")
-                                        ? "/" + Pattern.quote(segment) + "(?:;[^/]*)?"
-                                        : "/[^/]*");
-            }
-        }
-        return pattern + "/?";
+    private static String path(String root, @Nullable String classPath, @Nullable String methodPath) {
+        return (classPath == null ? "{any:.*}" : root + "/" + classPath) + "/" + requireNonNullElse(methodPath, "");
     }
 }

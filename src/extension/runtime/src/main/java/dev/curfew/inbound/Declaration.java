@@ -8,8 +8,8 @@ public final class Declaration implements HandlerChainCustomizer {
     public String className = "";
     public String httpMethod = "";
 
-    /** Matches at least the paths that lead to the method. */
-    public String pathPattern = ".*";
+    /** The JAX-RS template of its whole path. */
+    public String path = "{any:.*}";
 
     public boolean noDeadline;
 }

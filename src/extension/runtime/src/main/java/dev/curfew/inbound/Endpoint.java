@@ -2,10 +2,9 @@ package dev.curfew.inbound;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Operation;
-import java.util.regex.Pattern;
 
 /** One JAX-RS method. Two may share an operation. */
-record Endpoint(Declaration declared, OperationMeters meters, Pattern path, boolean on) {
+record Endpoint(Declaration declared, OperationMeters meters, PathShape path, boolean on) {
     Operation operation() {
         return meters.operation();
     }
@@ -21,7 +20,7 @@ record Endpoint(Declaration declared, OperationMeters meters, Pattern path, bool
 
     boolean mayServe(String method, String requestPath) {
         boolean sameMethod = declared.httpMethod.equals(method) || (isRead(method) && isRead(declared.httpMethod));
-        return sameMethod && path.matcher(requestPath).matches();
+        return sameMethod && path.matches(requestPath);
     }
 
     static boolean isRead(String method) {

@@ -14,7 +14,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +57,7 @@ public final class Endpoints {
                 ? operations.namedWithoutDefault(method.operation)
                 : operations.named(method.operation);
         OperationMeters measured = on ? serve(operation) : new OperationMeters(operation, new Meters());
-        return new Endpoint(method, measured, Pattern.compile(method.pathPattern), on);
+        return new Endpoint(method, measured, new PathShape(method.path), on);
     }
 
     /** Gives the operation its meters and its entry in {@code /q/timeouts}. */
@@ -113,7 +112,7 @@ public final class Endpoints {
     /** The HTTP methods of the endpoints at a path. */
     public List<String> methodsAt(String path) {
         return all.stream()
-                .filter(endpoint -> endpoint.path().matcher(path).matches())
+                .filter(endpoint -> endpoint.path().matches(path))
                 .map(endpoint -> endpoint.declared().httpMethod)
                 .flatMap(method ->
                         method.equals("GET") ? Stream.of(method, "HEAD", "OPTIONS") : Stream.of(method, "OPTIONS"))
