@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
+import io.netty.channel.EventLoop;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.core.MultiMap;
@@ -33,17 +34,22 @@ public abstract class Scope {
     private static final Object KEY = new Object();
     private static final long YEAR_MS = Duration.ofDays(365).toMillis();
 
+    /** A smaller budget gets its timer at once. */
+    private static final long TIMER_CAN_WAIT_MS = 100;
+
     /** Work that is told, once and on the scope's event loop, when the scope is over. */
     public interface Listener {
         void stop(Problem reason);
     }
 
     private final ContextInternal context;
+    private final EventLoop loop;
     private final long startNanos;
     private final String requestId;
     private final List<Listener> listeners = new ArrayList<>(2);
     private Map<String, Object> notes = Map.of();
     private @Nullable ScheduledFuture<?> timer;
+    private boolean timerWaits;
     private volatile Operation operation;
     private volatile Budget budget;
     /** Only names a 504's stage, so a thread may see it late. */
@@ -60,6 +66,7 @@ public abstract class Scope {
     protected Scope(Context context, Operation operation, Budget budget, String requestId, long startNanos) {
         this.startNanos = startNanos;
         this.context = (ContextInternal) context;
+        this.loop = this.context.nettyEventLoop();
         this.operation = operation;
         this.budget = budget;
         this.requestId = requestId;
@@ -196,10 +203,12 @@ public abstract class Scope {
 
     /** Reads the clock too, because a busy or frozen process fires its timers late. */
     public final @Nullable Problem reasonToStop() {
+        return reasonToStop(System.nanoTime());
+    }
+
+    public final @Nullable Problem reasonToStop(long nowNanos) {
         Problem reason = stopped;
-        return reason != null || deadlineNanos() - System.nanoTime() > 0 || !isStoppable()
-                ? reason
-                : budget.exceeded(stage);
+        return reason != null || deadlineNanos() - nowNanos > 0 || !isStoppable() ? reason : budget.exceeded(stage);
     }
 
     /** Says where the time goes from now on. Past the deadline, it stays where it ran out. */
@@ -245,16 +254,24 @@ public abstract class Scope {
 
     /** Runs on this scope's event loop and context: at once if this thread is that loop. */
     public final void execute(Runnable action) {
-        context.emit(action, Runnable::run);
+        if (!loop.inEventLoop() || !context.equals(ContextInternal.current())) {
+            context.emit(action, Runnable::run);
+            return;
+        }
+        try {
+            action.run();
+        } catch (RuntimeException | Error bug) {
+            context.reportException(bug);
+        }
     }
 
     /** Runs on this scope's event loop, once that has handled all that it has read. */
     public final void later(Runnable action) {
-        context.nettyEventLoop().execute(action);
+        loop.execute(action);
     }
 
     public final ScheduledFuture<?> after(long nanos, Runnable action) {
-        return context.nettyEventLoop().schedule(() -> execute(action), nanos, NANOSECONDS);
+        return loop.schedule(() -> execute(action), nanos, NANOSECONDS);
     }
 
     /** Called on the event loop when the deadline passes. It must end in {@link #close}. */
@@ -282,6 +299,18 @@ public abstract class Scope {
         execute(this::arm);
     }
 
+    /** Most requests end within milliseconds, and need no timer. Call {@link #startTimer} on the loop after a few. */
+    protected final void postponeTimer() {
+        timerWaits = true;
+    }
+
+    protected final void startTimer() {
+        timerWaits = false;
+        if (timer == null) {
+            arm();
+        }
+    }
+
     /** Takes another operation and budget, counted from the same start. */
     protected final void narrow(Operation known, Budget next) {
         boolean moved = next.millis() != budget.millis();
@@ -296,7 +325,7 @@ public abstract class Scope {
 
     private void arm() {
         disarm();
-        if (budget.millis() != Budget.NONE && stopped == null) {
+        if (hasDeadline() && stopped == null && (!timerWaits || budget.millis() < TIMER_CAN_WAIT_MS)) {
             timer = after(deadlineNanos() - System.nanoTime(), () -> {
                 if (stopped == null && isStoppable()) {
                     expired(budget.exceeded(stage));
@@ -308,6 +337,7 @@ public abstract class Scope {
     protected final void disarm() {
         if (timer != null) {
             timer.cancel(false);
+            timer = null;
         }
     }
 

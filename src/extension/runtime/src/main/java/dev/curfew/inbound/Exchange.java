@@ -20,6 +20,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,7 +57,7 @@ final class Exchange extends Scope {
     private volatile boolean invoked;
     private volatile boolean ended;
     private @Nullable Problem badHeader;
-    private @Nullable Loop loop;
+    private @Nullable Set<Exchange> lasting;
     private @Nullable Problem problem;
     private @Nullable Throwable bug;
 
@@ -84,7 +85,10 @@ final class Exchange extends Scope {
      * @param refusal what its timeout header earns it, unless its endpoint turns out to have no deadline
      */
     void begin(@Nullable Loop home, Channel connection, @Nullable Problem refusal) {
-        loop = home;
+        if (home != null) {
+            postponeTimer();
+            home.arrived(this);
+        }
         badHeader = refusal;
         open(Stage.AUTHENTICATION);
         routing.addEndHandler(done -> execute(this::end));
@@ -104,6 +108,22 @@ final class Exchange extends Scope {
         }
     }
 
+    /** Its loop's first beat since it came has passed. From now on it has a timer, and {@link #enlist}s in the set. */
+    void outlast(Set<Exchange> running) {
+        if (!ended) {
+            lasting = running;
+            startTimer();
+            enlist();
+        }
+    }
+
+    /** Only an endpoint's request is sure to end, and so to leave the set again. A WebSocket's is not. */
+    private void enlist() {
+        if (lasting != null && !ended && endpoint != null && hasDeadline()) {
+            lasting.add(this);
+        }
+    }
+
     /** Narrows the budget to the endpoint's limit. */
     void routeTo(Endpoint matched) {
         endpoint = matched;
@@ -112,11 +132,7 @@ final class Exchange extends Scope {
         span.with("curfew.operation", known.name());
         if (hasDeadline()) {
             span.with(Tracing.BUDGET, budget().millis());
-            execute(() -> {
-                if (loop != null && !ended) {
-                    loop.running.add(this);
-                }
-            });
+            execute(this::enlist);
         }
         if (ended && matched.isStoppable()) {
             close(OVER);
@@ -221,8 +237,8 @@ final class Exchange extends Scope {
         int status = sent != null ? sent.status() : response.ended() ? response.getStatusCode() : 499;
         Endpoint matched = endpoint;
         OperationMeters meters = matched == null ? gate.endpoints.unrouted() : matched.meters();
-        if (loop != null) {
-            loop.running.remove(this);
+        if (lasting != null) {
+            lasting.remove(this);
         }
 
         meters.record(
@@ -253,12 +269,6 @@ final class Exchange extends Scope {
 
     private static String describe(@Nullable Problem sent, int status) {
         return sent != null ? sent.summary() : status == 499 ? "the caller hung up" : "from the endpoint";
-    }
-
-    /** The JVM's own takes a call into it, for each request. */
-    @Override
-    public int hashCode() {
-        return Long.hashCode(startNanos());
     }
 
     @Override

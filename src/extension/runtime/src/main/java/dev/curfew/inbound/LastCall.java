@@ -6,7 +6,6 @@ import dev.curfew.problem.Problem;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.shutdown.ShutdownListener;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.microprofile.config.ConfigProvider;
 
@@ -36,6 +35,6 @@ public final class LastCall implements ShutdownListener {
     }
 
     private static void refuseAll(Loop loop) {
-        List.copyOf(loop.running).forEach(exchange -> exchange.execute(() -> exchange.expired(SHUTTING_DOWN)));
+        loop.running().forEach(exchange -> exchange.execute(() -> exchange.expired(SHUTTING_DOWN)));
     }
 }

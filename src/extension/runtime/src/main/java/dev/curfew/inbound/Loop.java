@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ServerChannel;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -15,10 +17,13 @@ final class Loop {
 
     final LoopLag lag = new LoopLag(System.nanoTime());
 
-    /** The requests that have reached their endpoint under a deadline, and have not ended. */
-    final Set<Exchange> running = new HashSet<>();
+    /** The requests that have come since the last beat. Most end before the next, and need nothing more. */
+    private final List<Exchange> recent = new ArrayList<>();
+
+    private final Set<Exchange> lasting = new HashSet<>();
 
     final ScheduledExecutorService executor;
+    private int deferred;
     private int idleBeats = IDLE;
     private @Nullable Channel serverWithDoor;
 
@@ -38,6 +43,35 @@ final class Loop {
         return unread > 0 ? unread + atDoor : 0;
     }
 
+    /** Runs the step once the loop has read all its sockets. */
+    void defer(Runnable step) {
+        deferred++;
+        executor.execute(() -> {
+            deferred--;
+            step.run();
+        });
+    }
+
+    int deferred() {
+        return deferred;
+    }
+
+    /** For a request that goes on, after {@link #unreadNanos}. */
+    void arrived(Exchange exchange) {
+        recent.add(exchange);
+    }
+
+    /** The requests that have reached their endpoint under a deadline, and have not ended. */
+    List<Exchange> running() {
+        sortOutRecent();
+        return List.copyOf(lasting);
+    }
+
+    private void sortOutRecent() {
+        recent.forEach(exchange -> exchange.outlast(lasting));
+        recent.clear();
+    }
+
     /** Gives the connection's server its {@link Door}. */
     void guard(Channel connection) {
         if (connection.parent() instanceof ServerChannel server && !server.equals(serverWithDoor)) {
@@ -51,6 +85,7 @@ final class Loop {
         executor.schedule(
                 () -> {
                     lag.beat(System.nanoTime());
+                    sortOutRecent();
                     if (++idleBeats < 10) {
                         keepBeating();
                     } else {

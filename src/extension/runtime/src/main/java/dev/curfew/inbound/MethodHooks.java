@@ -63,8 +63,8 @@ public final class MethodHooks implements HandlerChainCustomizer {
             Exchange exchange = Exchange.ofThisRequest();
             if (exchange != null) {
                 exchange.routeTo(known);
-                if (!rest.serverRequest().isRequestEnded()
-                        && SlowCallers.announcesBody(rest.unwrap(HttpServerRequest.class))) {
+                if (SlowCallers.announcesBody(rest.unwrap(HttpServerRequest.class))
+                        && !rest.serverRequest().isRequestEnded()) {
                     exchange.enter(Stage.BODY);
                 }
             }

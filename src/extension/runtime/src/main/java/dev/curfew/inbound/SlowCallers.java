@@ -154,7 +154,7 @@ public final class SlowCallers {
     }
 
     private static boolean hasUnreadBody(HttpServerRequest request) {
-        return !request.isEnded() && announcesBody(request);
+        return announcesBody(request) && !request.isEnded();
     }
 
     private static ChannelHandlerContext netty(HttpServerRequest request) {

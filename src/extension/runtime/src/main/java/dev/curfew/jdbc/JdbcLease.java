@@ -111,8 +111,8 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
             long now;
             lent.lock.lock();
             try {
-                check();
                 now = System.nanoTime();
+                check(now);
                 boolean alone = !lent.inTransaction() && lent.driver.getAutoCommit();
                 standby = bound && alone && lent.hasStandby(now);
                 wrap = bound && alone && (standby || lent.pooled) && !SqlText.controlsTransaction(sql);
@@ -315,7 +315,11 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
 
     /** Code that swallows the exception must not commit what came before it. */
     private void check() throws SQLException {
-        Problem reason = reasonToStop();
+        check(System.nanoTime());
+    }
+
+    private void check(long now) throws SQLException {
+        Problem reason = scope.isBinding() ? scope.reasonToStop(now) : null;
         if (reason != null) {
             if (managed && pool.transactions.getTransactionStatus() == Status.STATUS_ACTIVE) {
                 pool.transactions.setRollbackOnly();
