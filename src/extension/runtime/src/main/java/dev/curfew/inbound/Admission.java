@@ -2,7 +2,7 @@ package dev.curfew.inbound;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Operation;
 import dev.curfew.problem.Problem;
 
 /**
@@ -10,29 +10,35 @@ import dev.curfew.problem.Problem;
  * answer, and one from the connection queue nearly as much.
  */
 final class Admission {
-    private static final Problem NO_CPU = Budget.overloaded("cpu");
-    private static final Problem BACKLOG = Budget.overloaded("backlog");
 
     final Backlog backlog = new Backlog();
 
     static boolean gave(Problem refusal) {
-        return refusal.equals(NO_CPU) || refusal.equals(BACKLOG);
+        return refusal.equals(Backlog.NO_CPU) || refusal.equals(Backlog.CROWDED);
     }
 
-    /** Returns whether it has refused the request, which it does only to one that is sure to have a deadline. */
-    boolean refuses(Exchange exchange, LoopLag lag, long offerMs, long unreadNanos, long now) {
+    /** Refuses the request, or has it begin. Only one that is sure to have a deadline is refused or kept waiting. */
+    void decide(Exchange exchange, Loop loop, long offerMs, long unreadNanos, long now, Runnable begin) {
         Endpoint endpoint = unreadNanos > 0 || backlog.mayRefuse(now) ? exchange.sureOfDeadline() : null;
         if (endpoint == null) {
-            return false;
+            begin.run();
+            return;
         }
-        long budgetMs = Math.min(offerMs, endpoint.operation().limitMs());
+        Operation operation = endpoint.operation();
+        long budgetMs = Math.min(offerMs, operation.limitMs());
 
-        Problem refusal = lag.refuses(unreadNanos, MILLISECONDS.toNanos(budgetMs), now)
-                ? NO_CPU
-                : backlog.refuses(endpoint.operation(), budgetMs, lag.isUsuallyLate(), now) ? BACKLOG : null;
+        Problem refusal = Backlog.NO_CPU;
+        if (loop.lag.refuses(unreadNanos, MILLISECONDS.toNanos(budgetMs), now)) {
+            backlog.refused(operation, budgetMs, null, now);
+        } else {
+            refusal = backlog.refusal(operation, budgetMs, loop.lag.isUsuallyLate(), loop.deferred(), now);
+        }
         if (refusal != null) {
             exchange.refuseAs(endpoint, refusal);
+        } else if (loop.lag.isUsuallyLate()) {
+            loop.defer(() -> exchange.execute(begin));
+        } else {
+            begin.run();
         }
-        return refusal != null;
     }
 }

@@ -78,8 +78,12 @@ public final class Gate {
         var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
         if (refusal != null && !endpoints.mayBeExempt(routing)) {
             exchange.refuse(refusal, null);
-        } else if (loop == null || !admission.refuses(exchange, loop.lag, offerMs, unreadNanos, now)) {
-            exchange.begin(loop, connection, refusal);
+        } else if (loop == null) {
+            exchange.begin(null, connection, refusal);
+        } else {
+            Problem badHeader = refusal;
+            admission.decide(
+                    exchange, loop, offerMs, unreadNanos, now, () -> exchange.begin(loop, connection, badHeader));
         }
     }
 

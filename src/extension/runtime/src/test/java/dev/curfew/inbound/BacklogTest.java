@@ -30,32 +30,35 @@ class BacklogTest {
 
     private final Waiters waiters = new Waiters();
 
+    private boolean refuses(Operation operation, long budgetMs, boolean loopIsLate, long now) {
+        return Backlog.CROWDED.equals(backlog.refusal(operation, budgetMs, loopIsLate, 0, now));
+    }
+
     @Test
     void onlyAnOperationThatTheQueueHasRefusedIsRefusedAndSoonerOnALateLoop() {
-        assertThat(backlog.refuses(READ, 500, true, 0)).isFalse();
+        assertThat(refuses(READ, 500, true, 0)).isFalse();
         backlog.refused(READ, 500, waiters, 0);
-        assertThat(backlog.refuses(new Operation("other", 1000, 1000), 500, true, MS))
-                .isFalse();
-        assertThat(backlog.refuses(READ, 500, false, MS)).isFalse();
-        assertThat(backlog.refuses(READ, 500, true, MS)).isTrue();
+        assertThat(refuses(new Operation("other", 1000, 1000), 500, true, MS)).isFalse();
+        assertThat(refuses(READ, 500, false, MS)).isFalse();
+        assertThat(refuses(READ, 500, true, MS)).isTrue();
         waiters.size = 300;
-        assertThat(backlog.refuses(READ, 500, false, MS)).isTrue();
+        assertThat(refuses(READ, 500, false, MS)).isTrue();
     }
 
     @Test
     void aCrowdThatIsSoonServedGetsNobodyRefused() {
         waiters.size = 300;
         backlog.refused(READ, 2000, waiters, 0);
-        assertThat(backlog.refuses(READ, 2000, true, MS)).isFalse();
+        assertThat(refuses(READ, 2000, true, MS)).isFalse();
         waiters.waitMs = 200;
-        assertThat(backlog.refuses(READ, 2000, true, MS)).isTrue();
+        assertThat(refuses(READ, 2000, true, MS)).isTrue();
     }
 
     @Test
     void oneCallersTinyBudgetGetsNobodyElseRefused() {
         waiters.size = 300;
         backlog.refused(READ, 5, waiters, 0);
-        assertThat(backlog.refuses(READ, 500, true, MS)).isFalse();
+        assertThat(refuses(READ, 500, true, MS)).isFalse();
     }
 
     @Test
@@ -65,12 +68,23 @@ class BacklogTest {
         assertThat(lastRefusalMs(true, 100)).isBetween(1_000L, 5_000L);
     }
 
+    @Test
+    void aRefusalForCpuRationsTheTurnsOfALateLoopForThatOperationAlone() {
+        backlog.refused(READ, 500, null, 0);
+        assertThat(backlog.refusal(READ, 500, true, 100, 300 * MS)).isEqualTo(Backlog.NO_CPU);
+        assertThat(backlog.refusal(READ, 500, true, 0, 300 * MS)).isNull();
+        assertThat(backlog.refusal(READ, 500, false, 100, 300 * MS)).isNull();
+        assertThat(backlog.refusal(READ, 5000, true, 100, 300 * MS)).isNull();
+        assertThat(backlog.refusal(new Operation("other", 1000, 1000), 500, true, 100, 300 * MS))
+                .isNull();
+    }
+
     private long lastRefusalMs(boolean late, int crowdedEveryMs) {
         backlog.refused(READ, 500, waiters, 0);
         return LongStream.rangeClosed(0, 60_000)
                 .filter(ms -> {
                     waiters.size = ms % crowdedEveryMs == 0 ? 300 : 0;
-                    return backlog.refuses(READ, 500, late, ms * MS);
+                    return refuses(READ, 500, late, ms * MS);
                 })
                 .max()
                 .orElseThrow();
