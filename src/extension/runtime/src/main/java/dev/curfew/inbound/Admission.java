@@ -31,7 +31,9 @@ final class Admission {
         if (loop.lag.refuses(unreadNanos, MILLISECONDS.toNanos(budgetMs), now)) {
             backlog.refused(operation, budgetMs, null, now);
         } else {
-            refusal = backlog.refusal(operation, budgetMs, loop.lag.isUsuallyLate(), loop.deferred(), now);
+            // Writes gain from long turns, since those that commit together share one flush of the database's log.
+            int ahead = Endpoint.isRead(endpoint.declared().httpMethod) ? loop.deferred() : 0;
+            refusal = backlog.refusal(operation, budgetMs, loop.lag.isUsuallyLate(), ahead, now);
         }
         if (refusal != null) {
             exchange.refuseAs(endpoint, refusal);
