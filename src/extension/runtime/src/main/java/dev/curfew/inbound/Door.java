@@ -16,7 +16,7 @@ import java.util.ArrayDeque;
  * they come, they would delay the open ones, which would bring more of them, and nothing would be answered again.
  */
 final class Door extends ChannelInboundHandlerAdapter {
-    private static final int AT_A_TIME = 64;
+    private static final int AT_A_TIME = 48;
 
     /** So that one loop that is blocked cannot keep connections from the others. */
     private static final long LONGEST_ENTRY_MS = 100;

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** Callers connect while one of the server's two event loops is blocked. */
 class DoorTest {
-    private static final int CALLERS = 120;
+    private static final int CALLERS = 100;
 
     private final NioEventLoopGroup acceptor = new NioEventLoopGroup(1);
     private final NioEventLoopGroup loop = new NioEventLoopGroup(2);
@@ -86,8 +86,8 @@ class DoorTest {
             order.add(nextLetIn());
         }
         assertThat(order).doesNotContain(-1);
-        assertThat(order.subList(0, 32)).allMatch(caller -> caller < 64);
-        assertThat(order.subList(32, order.size())).isSortedAccordingTo(Comparator.reverseOrder());
+        assertThat(order.subList(0, 24)).allMatch(caller -> caller < 48);
+        assertThat(order.subList(24, order.size())).isSortedAccordingTo(Comparator.reverseOrder());
 
         busy.release();
         while (order.size() < CALLERS) {
