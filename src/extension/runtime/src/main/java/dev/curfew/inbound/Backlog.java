@@ -35,14 +35,14 @@ final class Backlog {
         final long budgetMs;
         final @Nullable Crowd crowd;
         final Ration ration;
-        final long firstNanos;
+        final long forcedNanos;
         long lastNanos;
 
         Spell(long budgetMs, @Nullable Crowd crowd, Ration ration, long now) {
             this.budgetMs = budgetMs;
             this.crowd = crowd;
             this.ration = ration;
-            this.firstNanos = now;
+            this.forcedNanos = now;
             this.lastNanos = now;
         }
     }
@@ -55,7 +55,7 @@ final class Backlog {
         Spell before = spells.get(operation);
         if (before == null || now - before.lastNanos > SECOND) {
             spells.put(operation, new Spell(budgetMs, crowd, new Ration(now), now));
-        } else if (budgetMs >= before.budgetMs / 2 || now - before.firstNanos > SECOND) {
+        } else if (budgetMs >= before.budgetMs / 2 || now - before.forcedNanos > SECOND) {
             before.ration.forced(now);
             spells.put(operation, new Spell(budgetMs, crowd == null ? before.crowd : crowd, before.ration, now));
         } else {

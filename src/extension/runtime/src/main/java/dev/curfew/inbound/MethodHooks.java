@@ -63,8 +63,7 @@ public final class MethodHooks implements HandlerChainCustomizer {
             Exchange exchange = Exchange.ofThisRequest();
             if (exchange != null) {
                 exchange.routeTo(known);
-                if (SlowCallers.announcesBody(rest.unwrap(HttpServerRequest.class))
-                        && !rest.serverRequest().isRequestEnded()) {
+                if (SlowCallers.hasUnreadBody(rest.unwrap(HttpServerRequest.class))) {
                     exchange.enter(Stage.BODY);
                 }
             }

@@ -153,7 +153,7 @@ public final class SlowCallers {
         });
     }
 
-    private static boolean hasUnreadBody(HttpServerRequest request) {
+    static boolean hasUnreadBody(HttpServerRequest request) {
         return announcesBody(request) && !request.isEnded();
     }
 

@@ -310,7 +310,11 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
     }
 
     private @Nullable Problem reasonToStop() {
-        return scope.isBinding() ? scope.reasonToStop() : null;
+        return reasonToStop(System.nanoTime());
+    }
+
+    private @Nullable Problem reasonToStop(long now) {
+        return scope.isBinding() ? scope.reasonToStop(now) : null;
     }
 
     /** Code that swallows the exception must not commit what came before it. */
@@ -319,7 +323,7 @@ public final class JdbcLease implements Scope.Listener, Synchronization {
     }
 
     private void check(long now) throws SQLException {
-        Problem reason = scope.isBinding() ? scope.reasonToStop(now) : null;
+        Problem reason = reasonToStop(now);
         if (reason != null) {
             if (managed && pool.transactions.getTransactionStatus() == Status.STATUS_ACTIVE) {
                 pool.transactions.setRollbackOnly();
