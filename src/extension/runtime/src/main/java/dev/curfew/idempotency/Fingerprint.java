@@ -48,6 +48,8 @@ final class Fingerprint {
     private static final int MOST_ORDERS = 5040;
     private static final int MOST_CHARACTERS = 2_000_000;
 
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(Fingerprint::sha256);
+
     private static final ObjectMapper CANONICAL = JsonMapper.builder()
             .findAndAddModules()
             .enable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
@@ -125,10 +127,13 @@ final class Fingerprint {
 
     /** No part holds a NUL, so no two lists of parts join to the same text. */
     static UUID of(String... parts) {
+        var hash = ByteBuffer.wrap(SHA_256.get().digest(String.join("\0", parts).getBytes(UTF_8)));
+        return new UUID(hash.getLong(), hash.getLong());
+    }
+
+    private static MessageDigest sha256() {
         try {
-            var hash = ByteBuffer.wrap(MessageDigest.getInstance("SHA-256")
-                    .digest(String.join("\0", parts).getBytes(UTF_8)));
-            return new UUID(hash.getLong(), hash.getLong());
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

@@ -35,12 +35,12 @@ final class KeyTable {
     /**
      * Reads the key in this parameter. A plain {@code id = $1} that was planned while the table was empty and vacuumed
      * would go on scanning it as it fills. So the row is joined to a function's one row, which the planner takes for 1,000,
-     * and only the index spares it their sort. With {@code =} in place of the range, it would see no need to sort.
+     * and only the index spares it their sort. Without the array, it would see no need to sort.
      */
     static String read(int parameter) {
         return """
                 SELECT status, body, location, fingerprint FROM idempotency_keys, string_to_table('one', ',')
-                WHERE id BETWEEN $%1$s AND $%1$s ORDER BY id LIMIT 1""".formatted(parameter);
+                WHERE id = ANY (ARRAY[$%s::uuid]) ORDER BY id""".formatted(parameter);
     }
 
     /** After migrations that run at start, and before the application's other observers. */

@@ -13,12 +13,16 @@ final class RequestTarget {
     private RequestTarget() {}
 
     static String of(RoutingContext routing) {
+        String path = routing.normalizedPath();
+        if (routing.request().query() == null && path.indexOf('%') < 0 && !path.endsWith("/")) {
+            return path;
+        }
         var query = new TreeMap<String, List<String>>();
         if (routing.request().query() != null) {
             routing.queryParams().names().forEach(name -> query.put(name, routing.queryParam(name)));
         }
         var target = new StringBuilder();
-        for (String segment : routing.normalizedPath().split("/", -1)) {
+        for (String segment : path.split("/", -1)) {
             if (!segment.isEmpty()) {
                 // Decoded, except for what would let two different paths read the same.
                 String text = URLDecoder.decode(segment.replace("+", "%2B"), UTF_8);

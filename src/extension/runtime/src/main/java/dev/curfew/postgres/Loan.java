@@ -167,13 +167,16 @@ final class Loan extends Borrower<Session> {
 
     /** Gives the connection back after what is queued, outside any transaction. */
     Future<?> release() {
-        return step(lent -> rollBack(lent).transform(undone -> lent.quiet()).andThen(quiet -> {
-            released = true;
-            if (stock) {
-                lent.wire.takeBack();
-            }
-            pool.takeBack(this, lent, cutShort || (stopped != null && (open || !succeeded)));
-        }));
+        return step(lent -> (lent.wire.inTransaction()
+                        ? rollBack(lent).transform(undone -> lent.quiet())
+                        : lent.quiet())
+                .onComplete(quiet -> {
+                    released = true;
+                    if (stock) {
+                        lent.wire.takeBack();
+                    }
+                    pool.takeBack(this, lent, cutShort || (stopped != null && (open || !succeeded)));
+                }));
     }
 
     private <R> Future<R> execute(Session lent, String sql, Function<Session, Future<R>> statement) {

@@ -35,19 +35,25 @@ final class Query {
             }
             // A stale plan fails before the statement has done anything.
             return run(loan)
-                    .recover(failure -> SqlFailures.isStalePlan(failure) ? run(loan) : Future.failedFuture(failure))
-                    .transform(rows -> {
-                        loan.release();
-                        return rows.succeeded()
-                                ? Future.succeededFuture(rows.result())
-                                : Future.failedFuture(loan.forCaller(rows.cause()));
-                    });
+                    .transform(rows -> rows.failed() && SqlFailures.isStalePlan(rows.cause())
+                            ? run(loan).transform(again -> giveBack(loan, again))
+                            : giveBack(loan, rows));
         });
+    }
+
+    private static Future<RowSet<Row>> giveBack(Loan loan, AsyncResult<RowSet<Row>> rows) {
+        loan.release();
+        return rows.succeeded()
+                ? Future.succeededFuture(rows.result())
+                : Future.failedFuture(loan.forCaller(rows.cause()));
     }
 
     Future<RowSet<Row>> run(Loan loan) {
         return loan.run(sql, session -> {
             Future<RowSet<Row>> rows = session.connection.preparedQuery(sql).execute(arguments);
+            if (Tracing.Span.NONE.equals(parent)) {
+                return rows;
+            }
             long startNanos = System.nanoTime();
             return rows.andThen(result -> trace(session, result, startNanos));
         });
