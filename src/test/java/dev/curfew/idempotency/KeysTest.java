@@ -129,6 +129,35 @@ class KeysTest extends RuntimeTest {
                 .expect(422, "idempotency-key-reused");
     }
 
+    private static Answer usual(String id, int status) {
+        return CALLER.request("POST", "/probe/usual?id=" + id)
+                .header("Status", "" + status)
+                .send();
+    }
+
+    @Test
+    void aWriteForTheUsualCaseIsStoredUnlessItSaysToTryAgain() {
+        usual("usual", 429).expect(429);
+        assertThat(Rig.hasRow("usual")).isFalse();
+
+        assertThat(usual("usual", 201).expect(201).header("Idempotent-Replayed"))
+                .isNull();
+        Answer again = usual("usual", 200).expect(201);
+        assertThat(again.header("Idempotent-Replayed")).isEqualTo("true");
+        assertThat(again.header("Location")).isEqualTo("/made");
+        assertThat(Rig.hasRow("usual")).isTrue();
+    }
+
+    @Test
+    void aWriteForTheUsualCaseLeavesItsKeyToAnotherIfItHasNoAnswer() {
+        Answer first = CALLER.request("POST", "/probe/usual?id=unusual").send().expect(409);
+
+        assertThat(first.header("Idempotent-Replayed")).isNull();
+        assertThat(usual("unusual", 201).expect(409).header("Idempotent-Replayed"))
+                .isEqualTo("true");
+        assertThat(Rig.hasRow("unusual")).isFalse();
+    }
+
     @Test
     void anEffectThatYieldsNoAnswerCommitsNothing() {
         CALLER.request("POST", "/probe/no-answer?id=silent").send().expect(500, "internal-error");

@@ -264,6 +264,18 @@ public class ProbeResource {
         return keys.once(Key.of(id, id), effect, Tuple.of(id));
     }
 
+    /** Without a status it writes nothing, and leaves the key to an effect that refuses. */
+    @POST
+    @Path("usual")
+    public Uni<Answer> usual(@RestQuery String id, @RestHeader Integer status) {
+        Key key = Key.of(id, id);
+        var usual = Effect.guarded("""
+                WITH row AS (INSERT INTO probes SELECT $1 WHERE key_is_new AND $2::integer IS NOT NULL RETURNING 1),
+                answer (status, body, location) AS (SELECT $2, '{}', '/made' FROM row)""");
+        var refusal = Effect.guarded("WITH answer (status, body, location) AS (SELECT 409, '{}', NULL)");
+        return keys.onceOrElse(key, usual, Tuple.of(id, status), () -> keys.once(key, refusal, Tuple.tuple()));
+    }
+
     @POST
     @Path("no-answer")
     public Uni<Answer> noAnswer(@RestQuery String id) {

@@ -64,6 +64,22 @@ class PaymentsIT extends SharedShop {
     }
 
     @Test
+    void aChargeIsReplayedWithoutTouchingItsAccountWhetherCapturedOrDeclined() {
+        var captured = charge(200);
+        var declined = shop.charge(reference + "-more", sale.account, 801, reference);
+        Answer taken = captured.send().expect(201);
+        Answer refused = declined.send().expect(402);
+        shop.deposit(sale.account, 1, sale.key).send().expect(201);
+
+        try (var lock = paymentsDb.hold("SELECT FROM accounts WHERE id = ? FOR UPDATE", sale.account)) {
+            assertReplays(taken, captured.send());
+            assertReplays(refused, declined.send());
+            shop.charge(reference + "-other", sale.account, 1, reference).send().expect(422, "idempotency-key-reused");
+        }
+        assertThat(sale.books().balance()).isEqualTo(801);
+    }
+
+    @Test
     void anUnknownAccountHasNoFunds() {
         shop.charge(reference, reference, 1, sale.key).send().expect(402, "insufficient-funds");
         shop.paymentsAdmin().get("/accounts/" + reference).send().expect(404, "not-found");

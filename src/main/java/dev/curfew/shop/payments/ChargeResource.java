@@ -22,6 +22,7 @@ import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponseSchema;
@@ -34,26 +35,27 @@ import org.jspecify.annotations.Nullable;
 public class ChargeResource {
     private static final String COLUMNS =
             "reference, account_id AS \"accountId\", amount_cents AS \"amountCents\", status";
-    private static final Problem DECLINED =
-            new Problem(402, "insufficient-funds", "The account cannot cover this amount.");
 
-    /** A reference that is taken breaks the primary key, which undoes the debit. $4 is the body of a success. */
-    private static final Effect CHARGE = Effect.guarded("""
+    /** The update changes nothing, but unlike DO NOTHING it returns a row that has only just been committed. */
+    private static final String OR_AS_IT_IS =
+            "ON CONFLICT (reference) DO UPDATE SET status = charges.status RETURNING " + COLUMNS;
+
+    /** A reference that is taken breaks the primary key, which undoes the debit. $4 is the answer's body. */
+    private static final Effect CAPTURE = Effect.guarded("""
             WITH debit AS (
                 UPDATE accounts SET balance_cents = balance_cents - $3
-                WHERE id = $2 AND balance_cents >= $3 AND key_is_new RETURNING 1
+                WHERE id = CASE WHEN key_is_new THEN $2 END AND balance_cents >= $3 RETURNING 1
             ), charge AS (
                 INSERT INTO charges (reference, account_id, amount_cents, status)
-                SELECT $1, $2, $3, coalesce((SELECT 'captured' FROM debit), 'declined') WHERE key_is_new
-                RETURNING status
-            ), answer (status, body, location) AS (
-                SELECT CASE status WHEN 'captured' THEN 201 ELSE 402 END,
-                    CASE status WHEN 'captured' THEN $4::text ELSE '%s' END, NULL
-                FROM charge
-            )""".formatted(DECLINED.json()));
+                SELECT $1, $2, $3, 'captured' FROM debit RETURNING 1
+            ), answer (status, body, location) AS NOT MATERIALIZED (SELECT 201, $4::text, NULL FROM charge)""");
 
-    private static final Effect CHARGE_TAKEN_REFERENCE = Effect.guarded("""
-            WITH charge AS (SELECT %s FROM charges WHERE reference = $1),
+    /** For what could not be captured. A reference that is taken keeps its result. */
+    private static final Effect DECLINE = Effect.guarded("""
+            WITH charge AS (
+                INSERT INTO charges (reference, account_id, amount_cents, status)
+                SELECT $1, $2, $3, 'declined' WHERE key_is_new %s
+            ),
             same AS (SELECT * FROM charge WHERE "accountId" = $2 AND "amountCents" = $3),
             answer (status, body, location) AS (
                 SELECT 201, to_json(same)::text, NULL FROM same WHERE status = 'captured'
@@ -61,18 +63,14 @@ public class ChargeResource {
                 UNION ALL SELECT %s FROM charge WHERE status = 'voided'
                 UNION ALL SELECT %s FROM charge WHERE status <> 'voided' AND NOT EXISTS (SELECT FROM same)
             )""".formatted(
-            COLUMNS,
-            Answer.columns(DECLINED),
+            OR_AS_IT_IS,
+            Answer.columns(new Problem(402, "insufficient-funds", "The account cannot cover this amount.")),
             Answer.columns(new Problem(410, "charge-voided", "This reference has been voided.")),
             Answer.columns(new Problem(422, "reference-reused", "This reference has another account or amount."))));
 
     private static final String FIND = "SELECT " + COLUMNS + " FROM charges WHERE reference = $1";
 
-    /** The update changes nothing, but unlike DO NOTHING it returns a row that has only just been committed. */
-    private static final String VOID = """
-            INSERT INTO charges (reference, status) VALUES ($1, 'voided')
-            ON CONFLICT (reference) DO UPDATE SET status = charges.status
-            RETURNING\s""" + COLUMNS;
+    private static final String VOID = "INSERT INTO charges (reference, status) VALUES ($1, 'voided') " + OR_AS_IT_IS;
 
     private final Database db;
     private final Lookup<Charge> charges;
@@ -108,10 +106,15 @@ public class ChargeResource {
     public Uni<Answer> charge(@HeaderParam(Key.HEADER) String header, @NotNull @Valid NewCharge body) {
         Key key = Key.of(header, body);
         String captured = Json.encode(new Charge(body.reference(), body.accountId(), body.amountCents(), "captured"));
-        return keys.once(key, CHARGE, Tuple.of(body.reference(), body.accountId(), body.amountCents(), captured))
+        Supplier<Uni<Answer>> decline =
+                () -> keys.once(key, DECLINE, Tuple.of(body.reference(), body.accountId(), body.amountCents()));
+        return keys.onceOrElse(
+                        key,
+                        CAPTURE,
+                        Tuple.of(body.reference(), body.accountId(), body.amountCents(), captured),
+                        decline)
                 .onFailure(failure -> failure instanceof PgException e && "charges_pkey".equals(e.getConstraint()))
-                .recoverWithUni(() -> keys.once(
-                        key, CHARGE_TAKEN_REFERENCE, Tuple.of(body.reference(), body.accountId(), body.amountCents())));
+                .recoverWithUni(decline::get);
     }
 
     @GET

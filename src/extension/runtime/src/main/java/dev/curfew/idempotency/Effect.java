@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
  *
  * <p>It is a {@code WITH} list that ends in {@code answer (status, body, location) AS (…)}, which yields exactly one
  * row, refusals included. A null status leaves the key unfinished, for a {@link Finish}. A status that is never stored,
- * such as 429, undoes the writes. The condition {@code key_is_new} is false on a repeat.
+ * such as 429, undoes the writes. The condition {@code key_is_new} is false on a repeat. Only under
+ * {@link Keys#onceOrElse} may it yield no row.
  */
 public final class Effect {
     private static final Pattern UNSTORED = Pattern.compile("unstored-(\\d+)-([0-9a-f]*)");
@@ -28,10 +29,15 @@ public final class Effect {
                     THEN concat('unstored-', status, '-', encode(convert_to(body::text, 'UTF8'), 'hex'))::integer
                     ELSE status::integer END,
                 body::text, location::text
-            FROM (SELECT %s) AS always LEFT JOIN answer ON true
-            RETURNING status, body, location, NULL::uuid AS fingerprint""";
+            FROM %s""";
 
+    private static final String NEW_ROW = "status::integer, body::text, location::text, NULL::uuid AS fingerprint";
+
+    /** Fails if there is no answer, so that nothing commits without its key. */
     final String sql;
+
+    /** Stores nothing if there is no answer. With no join, Postgres can check a constant status while it plans. */
+    final String sqlIfAnswered;
 
     /**
      * For writes that run on a repeat too. Use plain inserts: it is then a unique violation that undoes the rest. Guard
@@ -54,11 +60,18 @@ public final class Effect {
         String stored = "curfew_stored AS MATERIALIZED (" + KeyTable.read(own + 1) + ")";
         String isNew = "NOT EXISTS (SELECT FROM curfew_stored)";
         String writes = SqlText.addFirst(SqlText.replace(with, Map.of("key_is_new", isNew)), stored);
-        String store = STORE.formatted(own + 1, own + 2, Answer.NEVER_STORED, guarded ? "WHERE " + isNew : "");
-        sql = guarded
-                ? writes + "\n, curfew_new AS (" + store
-                        + ")\nSELECT * FROM curfew_new UNION ALL SELECT * FROM curfew_stored"
-                : writes + "\n" + store;
+        String always = "(SELECT %s) AS always LEFT JOIN answer ON true RETURNING %s"
+                .formatted(guarded ? "WHERE " + isNew : "", NEW_ROW);
+        sql = writes + (guarded ? orReplay(store(own, always), "* FROM curfew_new") : "\n" + store(own, always));
+        sqlIfAnswered = writes + orReplay(store(own, "answer"), NEW_ROW + " FROM answer");
+    }
+
+    private static String store(int own, String from) {
+        return STORE.formatted(own + 1, own + 2, Answer.NEVER_STORED, from);
+    }
+
+    private static String orReplay(String store, String newRow) {
+        return "\n, curfew_new AS (" + store + ")\nSELECT " + newRow + " UNION ALL SELECT * FROM curfew_stored";
     }
 
     /** The answer that a statement has failed in order not to store. */

@@ -12,6 +12,7 @@ import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,19 @@ public final class Keys {
     /** Runs a one-statement write. If it breaks a constraint of its own, that {@code PgException} comes through. */
     public Uni<Answer> once(Key key, Effect effect, Tuple arguments) {
         return orReplay(key, apply(db, key, effect, arguments));
+    }
+
+    /**
+     * Runs a write that covers only the usual case, and is the cheaper for it. If it yields no answer, the key stays unused
+     * and {@code otherwise} takes over. <b>It must then have written nothing</b>: let each write select from the one before,
+     * and {@code answer} from the last.
+     */
+    public Uni<Answer> onceOrElse(Key key, Effect effect, Tuple arguments, Supplier<Uni<Answer>> otherwise) {
+        Tuple all = extend(arguments, key.id(), key.fingerprint());
+        return orReplay(
+                key,
+                db.optional(effect.sqlIfAnswered, all, row -> read(key, row))
+                        .chain(answer -> answer.map(Uni.createFrom()::item).orElseGet(otherwise)));
     }
 
     /**
