@@ -56,10 +56,13 @@ final class Saturation implements Section {
                 WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
             }
             Overload.offer(rig, server, new Traffic(SHOP.getItem(), 5_000, 0, 3_000, Surge.DEADLINE));
+            // Backends that wake on the service's core make its answers a tenth dearer, and they do so only at times.
+            rig.keepDatabaseTo("0-" + Math.max(0, Rig.LAST_CORE - 1));
             try (Child spinner = Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done")) {
                 server.starve(NICENESS);
                 workloads.forEach(workload -> measure(rig, server, workload, report));
             }
+            rig.keepDatabaseTo("0-" + Rig.LAST_CORE);
             server.process().close();
             rig.replace(server);
         }
@@ -108,7 +111,7 @@ final class Saturation implements Section {
         Overload.offer(rig, server, new Traffic(workload, 2 * rate, 0, 6_000, Surge.DEADLINE));
         Cost cost = cost(rig, server, workload);
         double r = cost(rig, server, spent(workload)).seconds() / cost.seconds();
-        double seconds = rig.options.seconds(6);
+        double seconds = rig.options.seconds(15);
         Report.progress(
                 "%s, %s: %.0f µs an answer, and %.2f of that a refusal",
                 server.name(), workload.name(), cost.seconds() * 1e6, r);

@@ -109,10 +109,14 @@ final class StalledHeads {
     private final class Watch extends ChannelInboundHandlerAdapter {
         private @Nullable ScheduledFuture<?> timer;
         private @Nullable Messages messages;
+        private @Nullable ChannelHandlerContext decoder;
 
         @Override
         public void channelRead(ChannelHandlerContext netty, Object bytes) {
-            boolean waits = netty.pipeline().get(DECODER) == null ? readHttp2(netty, bytes) : readHttp1(netty, bytes);
+            if (decoder == null || decoder.isRemoved()) {
+                decoder = netty.pipeline().context(DECODER);
+            }
+            boolean waits = decoder == null ? readHttp2(netty, bytes) : readHttp1(netty, bytes);
             if (!waits) {
                 settle(netty);
             } else if (timer == null && netty.channel().isActive()) {

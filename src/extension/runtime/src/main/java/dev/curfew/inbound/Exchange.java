@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Exchange extends Scope {
     private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized(Headers.REQUEST_ID);
     private static final CharSequence REPLAYED = HttpHeaders.createOptimized(Headers.REPLAYED);
+    private static final CharSequence PROBLEM_TYPE = HttpHeaders.createOptimized(Problem.MEDIA_TYPE);
     private static final Pattern TRACE_PARENT =
             Pattern.compile("[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}[!-~]*");
     private static final Problem UNAUTHENTICATED = new Problem(401, "unauthenticated", "The caller must sign in.");
@@ -196,7 +197,7 @@ final class Exchange extends Scope {
             SlowCallers.cutOff(routing.request());
         } else if (!response.closed()) {
             response.setStatusCode(reason.status())
-                    .putHeader(HttpHeaders.CONTENT_TYPE, Problem.MEDIA_TYPE)
+                    .putHeader(HttpHeaders.CONTENT_TYPE, PROBLEM_TYPE)
                     .putHeader(REQUEST_ID, requestId());
             if (reason.retryAfterSeconds() > 0) {
                 response.putHeader(HttpHeaders.RETRY_AFTER, Long.toString(reason.retryAfterSeconds()));

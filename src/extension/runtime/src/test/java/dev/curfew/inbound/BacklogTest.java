@@ -1,9 +1,18 @@
 package dev.curfew.inbound;
 
+import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
+import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.deadline.Crowd;
 import dev.curfew.deadline.Operation;
+import dev.curfew.problem.Problem;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.HttpResponseEncoder;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -88,5 +97,20 @@ class BacklogTest {
                 })
                 .max()
                 .orElseThrow();
+    }
+
+    @Test
+    void aRefusalLeavesInOneBufferWithItsHead() {
+        for (Problem refusal : List.of(Backlog.NO_CPU, Backlog.CROWDED)) {
+            var wire = new EmbeddedChannel(new HttpResponseEncoder());
+            var answer = new DefaultFullHttpResponse(
+                    HTTP_1_1, SERVICE_UNAVAILABLE, Unpooled.copiedBuffer(refusal.json(), UTF_8));
+            // A shorter head would leave room for any small body.
+            answer.headers().set("X-Request-Id", "r".repeat(190));
+            wire.writeOutbound(answer);
+
+            assertThat(wire.outboundMessages()).hasSize(1);
+            wire.finishAndReleaseAll();
+        }
     }
 }
