@@ -154,7 +154,7 @@ public final class SlowCallers {
     }
 
     static boolean hasUnreadBody(HttpServerRequest request) {
-        return announcesBody(request) && !request.isEnded();
+        return !request.isEnded() && announcesBody(request);
     }
 
     private static ChannelHandlerContext netty(HttpServerRequest request) {
