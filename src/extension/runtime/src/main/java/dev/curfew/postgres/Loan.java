@@ -170,7 +170,7 @@ final class Loan extends Borrower<Session> {
         return step(lent -> (lent.wire.inTransaction()
                         ? rollBack(lent).transform(undone -> lent.quiet())
                         : lent.quiet())
-                .onComplete(quiet -> {
+                .andThen(quiet -> {
                     released = true;
                     if (stock) {
                         lent.wire.takeBack();
