@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -178,17 +177,11 @@ final class SharedReads {
         private void run(Scope shared, Loan lent, Session session, Tuple arrays) {
             each(read -> read.scope().enter(Stage.DATABASE));
             long startNanos = System.nanoTime();
-            ScheduledFuture<?> slow = shared.after(SLOW_NANOS, () -> {
-                restEndNanos = lastWasSlow ? System.nanoTime() + REST_NANOS : restEndNanos;
-                lastWasSlow = true;
-                lent.stop(Scope.OVER);
-                each(Read::alone);
-            });
             Future<RowSet<Row>> rows = lent.run(
                     sharedSql, same -> same.connection.preparedQuery(sharedSql).execute(arrays));
+            session.execute(() -> Overdue.watch(rows, SLOW_NANOS, () -> shared.execute(() -> splitUp(lent))));
             lent.release();
             rows.onComplete(result -> shared.execute(() -> {
-                slow.cancel(false);
                 if (result.failed()) {
                     each(Read::alone);
                     return;
@@ -204,6 +197,13 @@ final class SharedReads {
                     }
                 }
             }));
+        }
+
+        private void splitUp(Loan lent) {
+            restEndNanos = lastWasSlow ? System.nanoTime() + REST_NANOS : restEndNanos;
+            lastWasSlow = true;
+            lent.stop(Scope.OVER);
+            each(Read::alone);
         }
 
         /** For each read that still waits for this statement. */

@@ -1,0 +1,25 @@
+package dev.curfew.postgres;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.netty.channel.EventLoop;
+import io.vertx.core.Future;
+import io.vertx.core.impl.ContextInternal;
+
+/** Tells an answer that is late from one that a busy event loop has not read yet. */
+final class Overdue {
+    private Overdue() {}
+
+    /** Runs the action unless the answer comes in time. Call it on the event loop that reads the answer. */
+    static void watch(Future<?> answer, long nanos, Runnable action) {
+        EventLoop loop = ContextInternal.current().nettyEventLoop();
+        Runnable look = () -> {
+            if (!answer.isComplete()) {
+                action.run();
+            }
+        };
+        // A timer, unlike a task, waits until the loop has read its sockets again.
+        var timer = loop.schedule(() -> loop.schedule(look, 0, NANOSECONDS), nanos, NANOSECONDS);
+        answer.onComplete(done -> timer.cancel(false));
+    }
+}
