@@ -12,8 +12,11 @@ final class LoopLag {
     private static final long LATE_NANOS = 15_000_000;
     private static final long STRAIN_NANOS = 1_000_000_000;
 
-    /** A request takes several turns of the loop, so it can spend only a part of its budget on each. */
-    private static final int TURNS = 8;
+    /**
+     * A request takes several turns of the loop, so it can spend only a part of its budget on each. The part is small
+     * because callers open a connection for each request that waits, which takes the CPU that is short.
+     */
+    private static final int TURNS = 16;
 
     /** Until a loop has met this many requests its code is not compiled, and it is about to get faster. */
     private static final int COLD_REQUESTS = 3000;

@@ -12,6 +12,9 @@ final class Ration {
     /** For each turn, divided by the share that is being refused. */
     private static final int AT_A_TURN = 2;
 
+    /** Reads that share a statement cost twice as much in very small batches. */
+    private static final int LEAST_AT_A_TURN = 16;
+
     private static final long ROUND_NANOS = 5_000_000_000L;
     private static final long WINDOW_NANOS = 200_000_000;
 
@@ -49,6 +52,7 @@ final class Ration {
         boolean trial = age < WINDOW_NANOS;
         boolean refused = inRound
                 && !trial
+                && ahead >= LEAST_AT_A_TURN
                 && ahead * refusedShare >= AT_A_TURN
                 && admitted >= (double) admittedInTrial * age / WINDOW_NANOS;
         admitted += refused ? 0 : 1;

@@ -12,7 +12,7 @@ class LoopLagTest {
     private static final long BUDGET = 500 * MS;
     private static final double REFUSAL_COST = 0.25;
 
-    private record Result(double inTimeOfCapacity, int refused) {}
+    private record Result(double inTimeOfCapacity, int refused, long lastWaitsNanos) {}
 
     private static Result run(double load, long costNanos, long pauseNanos, long seed) {
         var random = new Random(seed);
@@ -24,6 +24,7 @@ class LoopLagTest {
         long pause = 1000 * MS;
         int inTime = 0;
         int refused = 0;
+        long lastWaits = 0;
         while (now < end) {
             now = Math.max(now, Math.min(arrival, beat));
             if (now > pause) {
@@ -37,13 +38,14 @@ class LoopLagTest {
                 now += refuses ? (long) (costNanos * REFUSAL_COST) : costNanos;
                 refused += refuses ? 1 : 0;
                 inTime += !refuses && now - arrival < BUDGET ? 1 : 0;
+                lastWaits = now > end / 2 ? Math.max(lastWaits, now - arrival) : 0;
             }
             if (now >= beat) {
                 lag.beat(now);
                 beat = now + LoopLag.BEAT_NANOS;
             }
         }
-        return new Result((double) inTime * costNanos / now, refused);
+        return new Result((double) inTime * costNanos / now, refused, lastWaits);
     }
 
     @ParameterizedTest
@@ -53,6 +55,13 @@ class LoopLagTest {
 
         assertThat(run(load, costMicros * 1000, 0, costMicros).inTimeOfCapacity())
                 .isGreaterThan(0.85 * possible);
+    }
+
+    /** Each request that waits holds a connection, and its caller opens another. */
+    @ParameterizedTest
+    @CsvSource({"1.3", "2"})
+    void underOverloadNoRequestWaitsForLong(double load) {
+        assertThat(run(load, 50_000, 0, 1).lastWaitsNanos()).isLessThan(BUDGET / 8);
     }
 
     @ParameterizedTest

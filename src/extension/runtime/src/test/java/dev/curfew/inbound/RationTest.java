@@ -39,6 +39,12 @@ class RationTest {
     }
 
     @Test
+    void howeverManyAreRefusedATurnKeepsEnoughToShareAStatement() {
+        admittedPerTurn(0, 200, 1, 199);
+        assertThat(admittedPerTurn(200, 5000, 200, 0)).isEqualTo(16);
+    }
+
+    @Test
     void oneRefusalByAnotherRuleBringsNoMore() {
         ration.forced(0);
         assertThat(admittedPerTurn(0, 5000, 200, 0)).isEqualTo(200);
