@@ -1,5 +1,6 @@
 package dev.curfew.bench;
 
+import dev.curfew.testing.TestDatabase;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -12,7 +13,9 @@ import io.vertx.core.http.HttpVersion;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP connections to one service. Everything happens on one event loop, so drivers need no locks. */
 final class Callers implements AutoCloseable {
@@ -29,6 +32,7 @@ final class Callers implements AutoCloseable {
     private final HttpClient client;
     private final Server server;
     private final List<String> tokens;
+    private final @Nullable Http1Pool pool;
 
     Callers(Server server, List<String> tokens, HttpVersion protocol) {
         this.server = server;
@@ -38,7 +42,8 @@ final class Callers implements AutoCloseable {
                 .setHttp2ClearTextUpgrade(false)
                 .setHttp2MaxPoolSize(4)
                 .setHttp2MultiplexingLimit(ClosedLoop.IN_FLIGHT / 4)
-                .setMaxPoolSize(8_000));
+                .setConnectTimeout(5_000));
+        this.pool = protocol == HttpVersion.HTTP_2 ? null : new Http1Pool(client, server.port());
     }
 
     /** Starts a driver on the event loop, and waits until it completes the promise. */
@@ -46,6 +51,15 @@ final class Callers implements AutoCloseable {
         Promise<T> done = Promise.promise();
         LOOP.runOnContext(ignored -> driver.accept(done));
         return done.future().toCompletionStage().toCompletableFuture().join();
+    }
+
+    /**
+     * Until the result is closed, the driver reads its sockets once a millisecond and does not wait on them. On loopback,
+     * the sender of an answer pays for waking its reader.
+     */
+    static TestDatabase.Hold pollingOnly() {
+        long timer = drive(done -> done.complete(VERTX.setPeriodic(1, id -> LockSupport.parkNanos(1_000_000))));
+        return () -> VERTX.cancelTimer(timer);
     }
 
     Answer call(Request request) {
@@ -72,14 +86,16 @@ final class Callers implements AutoCloseable {
     /** Hangs up if the whole answer has not come in time. The future never fails. */
     Future<Answer> send(Request request, long timeoutMillis) {
         Promise<Answer> answer = Promise.promise();
-        Future<HttpClientRequest> opened = client.request(
-                HttpMethod.valueOf(request.method()), server.port(), "127.0.0.1", withNew(request.path(), fresh()));
+        Future<HttpClientRequest> opened =
+                pool != null ? pool.request() : client.request(HttpMethod.GET, server.port(), "127.0.0.1", "/");
         long timer = VERTX.setTimer(Math.max(1, timeoutMillis), id -> {
             answer.tryComplete(new Answer(0, "hung up", false));
             opened.onSuccess(HttpClientRequest::reset);
         });
         opened.compose(http -> exchange(http, request)).onComplete(result -> {
-            VERTX.cancelTimer(timer);
+            if (VERTX.cancelTimer(timer) && result.succeeded() && pool != null) {
+                pool.giveBack(opened.result());
+            }
             answer.tryComplete(result.succeeded() ? result.result() : new Answer(0, "" + result.cause(), false));
         });
         return answer.future();
@@ -87,6 +103,7 @@ final class Callers implements AutoCloseable {
 
     private Future<Answer> exchange(HttpClientRequest http, Request request) {
         String fresh = fresh();
+        http.setMethod(HttpMethod.valueOf(request.method())).setURI(withNew(request.path(), fresh()));
         http.putHeader("Authorization", "Bearer " + tokens.get(request.caller()));
         request.headers().forEach((name, value) -> http.putHeader(name, withNew(value, fresh)));
         return (request.body().isEmpty() ? http.send() : http.send(withNew(request.body(), fresh)))

@@ -39,34 +39,59 @@ final class Saturation implements Section {
         List<Workload> workloads = WORKLOADS.stream()
                 .filter(workload -> chosen.contains(workload.name()))
                 .toList();
-        rig.restartCurfew(Rig.UNSHARED);
-        for (Server server : List.copyOf(rig.servers)) {
-            rig.load(server, Rig.ITEMS, "shop");
-            for (Workload workload : workloads) {
-                WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
-            }
-            // Refusals and new connections run other code, in the driver too.
-            for (Workload workload : workloads) {
-                WarmUp.favourCompiler(server.process(), true);
-                rig.wrk.run(server, spent(workload), 2);
-                if (!server.name().equals(Server.QUARKUS)) { // It may answer no page afterwards.
-                    rig.wrk.run(server, with(workload, workload.status(), "X-Request-Timeout-Ms", "70"), 3, 2_000);
-                }
-                rig.wrk.run(server, with(workload, workload.status(), "Connection", "close"), 2);
-                WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
-            }
-            Overload.offer(rig, server, new Traffic(SHOP.getItem(), 5_000, 0, 3_000, Surge.DEADLINE));
-            // Backends that wake on the service's core make its answers a tenth dearer, and they do so only at times.
-            rig.keepDatabaseTo("0-" + Math.max(0, Rig.LAST_CORE - 1));
-            try (Child spinner = Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done")) {
-                server.starve(NICENESS);
-                workloads.forEach(workload -> measure(rig, server, workload, report));
-            }
-            rig.keepDatabaseTo("0-" + Rig.LAST_CORE);
-            server.process().close();
-            rig.replace(server);
+        if (workloads.contains(WORKLOADS.get(0))) {
+            rig.restartCurfew(Rig.UNSHARED);
+            warmUp(rig, rig.curfew(), workloads);
+            starve(rig, rig.curfew(), Server.UNSHARED, WORKLOADS.subList(0, 1), report);
         }
         rig.restartCurfew(Map.of());
+        for (Server first : List.copyOf(rig.servers)) {
+            Server server = first;
+            for (List<Workload> some : survives(server)
+                    ? List.of(workloads)
+                    : workloads.stream().map(List::of).toList()) {
+                warmUp(rig, server, some);
+                starve(rig, server, server.name(), some, report);
+                server.process().close();
+                server = rig.replace(server);
+            }
+        }
+    }
+
+    /** The Quarkus peer can lose its pool's connections in an overload. It gets a process for each work, and no rehearsal. */
+    private static boolean survives(Server server) {
+        return !server.name().equals(Server.QUARKUS);
+    }
+
+    private static void warmUp(Rig rig, Server server, List<Workload> workloads) {
+        rig.load(server, Rig.ITEMS, "shop");
+        for (Workload workload : workloads) {
+            WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
+        }
+        // Refusals and new connections run other code, in the driver too.
+        for (Workload workload : workloads) {
+            WarmUp.favourCompiler(server.process(), true);
+            rig.wrk.run(server, spent(workload), 2);
+            if (survives(server)) {
+                rig.wrk.run(server, with(workload, workload.status(), "X-Request-Timeout-Ms", "70"), 3, 2_000);
+            }
+            rig.wrk.run(server, with(workload, workload.status(), "Connection", "close"), 2);
+            WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
+        }
+        if (survives(server)) {
+            Overload.offer(rig, server, new Traffic(SHOP.getItem(), 5_000, 0, 3_000, Surge.DEADLINE));
+        }
+    }
+
+    private static void starve(Rig rig, Server server, String name, List<Workload> workloads, Report report) {
+        // Backends that wake on the service's core make its answers a tenth dearer, and they do so only at times.
+        rig.keepDatabaseTo("0-" + Math.max(0, Rig.LAST_CORE - 1));
+        try (Child spinner = Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done");
+                var polling = Callers.pollingOnly()) {
+            server.starve(NICENESS);
+            workloads.forEach(workload -> measure(rig, server, name, workload, report));
+        }
+        rig.keepDatabaseTo("0-" + Rig.LAST_CORE);
     }
 
     private static Workload spent(Workload workload) {
@@ -95,7 +120,7 @@ final class Saturation implements Section {
         return least;
     }
 
-    private static void measure(Rig rig, Server server, Workload workload, Report report) {
+    private static void measure(Rig rig, Server server, String name, Workload workload, Report report) {
         var table = report.table(
                 "When the CPU runs out",
                 "Work",
@@ -107,15 +132,22 @@ final class Saturation implements Section {
                 "Of what is possible",
                 "Failed");
         // A rehearsal, since the compiler starts again on code that meets new cases.
-        double rate = rig.wrk.run(server, workload, 2).rate();
-        Overload.offer(rig, server, new Traffic(workload, 2 * rate, 0, 6_000, Surge.DEADLINE));
+        if (survives(server)) {
+            double rate = rig.wrk.run(server, workload, 2).rate();
+            double refusals = rig.wrk.run(server, spent(workload), 2).rate();
+            Overload.offer(
+                    rig, server, new Traffic(workload, Math.min(2 * rate, 0.75 * refusals), 0, 6_000, Surge.DEADLINE));
+        }
         Cost cost = cost(rig, server, workload);
         double r = cost(rig, server, spent(workload)).seconds() / cost.seconds();
         double seconds = rig.options.seconds(15);
         Report.progress(
                 "%s, %s: %.0f µs an answer, and %.2f of that a refusal",
-                server.name(), workload.name(), cost.seconds() * 1e6, r);
+                name, workload.name(), cost.seconds() * 1e6, r);
         for (double aim : List.of(0.5, 1.3, 2.0)) {
+            if (aim * r >= 1) {
+                break; // Refusals alone would take all the CPU, so nothing is possible.
+            }
             for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
                 // The traffic runs on beyond the window, so that only a service under load is measured.
                 var window = CompletableFuture.supplyAsync(() -> cpuBetween(server, RAMP, seconds));
@@ -135,7 +167,7 @@ final class Saturation implements Section {
                 String callers = patience == 0 ? "hang up" : "wait";
                 Report.progress(
                         "%s, %s, %.2f× (%,.0f a second), %s: goodput %.0f%%, %s",
-                        server.name(),
+                        name,
                         workload.name(),
                         load,
                         aim * cost.rate(),
@@ -144,15 +176,15 @@ final class Saturation implements Section {
                         OpenLoop.statuses(calls, call -> true));
                 table.row(
                         "`" + workload.name() + "`",
-                        server.name(),
+                        name,
                         callers,
                         number(load, 1, "×"),
                         number(r, 2, ""),
                         number(goodput, 0, "%"),
                         number(share < 0 ? Double.NaN : share, 0, "%"),
                         number(failed, 2, "%"));
-                if (server.name().equals(Server.CURFEW)) {
-                    String work = "`%s` at %s× the CPU, callers %s".formatted(workload.name(), aim, callers);
+                if (name.startsWith(Server.CURFEW)) {
+                    String work = "%s, `%s` at %s× the CPU, callers %s".formatted(name, workload.name(), aim, callers);
                     if (aim < 1) {
                         report.target(work, "under 0.1% fail", failed, number(failed, 2, "%"), failed < 0.1);
                     } else {
