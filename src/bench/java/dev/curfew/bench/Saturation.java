@@ -9,6 +9,8 @@ import dev.curfew.testing.Unchecked;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /**
  * Goodput when the CPU is what runs out. The service shares one core with a spinning process that outranks it, so that
@@ -23,6 +25,13 @@ final class Saturation implements Section {
 
     /** Answers a second, and CPU seconds for each. */
     private record Cost(double rate, double seconds) {}
+
+    /** The load as a multiple of capacity, goodput in percent of capacity, and failures in percent of the calls. */
+    private record Trial(double load, double goodput, double failed) {
+        double ofPossible(double r) {
+            return goodput / Math.min(load, Math.min(1, (1 - load * r) / (1 - r)));
+        }
+    }
 
     @Override
     public String name() {
@@ -41,7 +50,7 @@ final class Saturation implements Section {
                 .toList();
         if (workloads.contains(WORKLOADS.get(0))) {
             rig.restartCurfew(Rig.UNSHARED);
-            warmUp(rig, rig.curfew(), workloads);
+            warmUp(rig, rig.curfew(), WORKLOADS);
             starve(rig, rig.curfew(), Server.UNSHARED, WORKLOADS.subList(0, 1), report);
         }
         rig.restartCurfew(Map.of());
@@ -50,7 +59,7 @@ final class Saturation implements Section {
             for (List<Workload> some : survives(server)
                     ? List.of(workloads)
                     : workloads.stream().map(List::of).toList()) {
-                warmUp(rig, server, some);
+                warmUp(rig, server, survives(server) ? WORKLOADS : some);
                 starve(rig, server, server.name(), some, report);
                 server.process().close();
                 server = rig.replace(server);
@@ -130,6 +139,7 @@ final class Saturation implements Section {
                 "Refusal's cost",
                 "Goodput, of capacity",
                 "Of what is possible",
+                "In the worst round",
                 "Failed");
         // A rehearsal, since the compiler starts again on code that meets new cases.
         if (survives(server)) {
@@ -140,7 +150,6 @@ final class Saturation implements Section {
         }
         Cost cost = cost(rig, server, workload);
         double r = cost(rig, server, spent(workload)).seconds() / cost.seconds();
-        double seconds = rig.options.seconds(15);
         Report.progress(
                 "%s, %s: %.0f µs an answer, and %.2f of that a refusal",
                 name, workload.name(), cost.seconds() * 1e6, r);
@@ -149,39 +158,22 @@ final class Saturation implements Section {
                 break; // Refusals alone would take all the CPU, so nothing is possible.
             }
             for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
-                // The traffic runs on beyond the window, so that only a service under load is measured.
-                var window = CompletableFuture.supplyAsync(() -> cpuBetween(server, RAMP, seconds));
-                double end = RAMP + seconds * 1_000;
-                List<Call> calls = Overload.offer(
-                                rig,
-                                server,
-                                new Traffic(workload, aim * cost.rate(), 0, end + 500, Surge.DEADLINE, patience))
-                        .stream()
-                        .filter(call -> call.due() >= RAMP && call.due() < end)
-                        .toList();
-                double capacity = aim < 1 ? cost.rate() * seconds : window.join() / cost.seconds();
-                double load = calls.size() / capacity;
-                double goodput = 100 * calls.stream().filter(Call::good).count() / capacity;
-                double share = goodput / Math.min(load, Math.min(1, (1 - load * r) / (1 - r)));
-                double failed = 100 - OpenLoop.goodShare(calls, call -> true);
                 String callers = patience == 0 ? "hang up" : "wait";
-                Report.progress(
-                        "%s, %s, %.2f× (%,.0f a second), %s: goodput %.0f%%, %s",
-                        name,
-                        workload.name(),
-                        load,
-                        aim * cost.rate(),
-                        callers,
-                        goodput,
-                        OpenLoop.statuses(calls, call -> true));
+                List<Trial> trials = Stream.generate(() -> trial(rig, server, workload, cost, aim, patience))
+                        .limit(aim < 1 ? 1 : rig.options.rounds(1))
+                        .toList();
+                ToDoubleFunction<Trial> ofPossible = trial -> trial.ofPossible(r);
+                double share = Round.median(trials, ofPossible);
+                double failed = Round.median(trials, Trial::failed);
                 table.row(
                         "`" + workload.name() + "`",
                         name,
                         callers,
-                        number(load, 1, "×"),
+                        number(Round.median(trials, Trial::load), 1, "×"),
                         number(r, 2, ""),
-                        number(goodput, 0, "%"),
+                        number(Round.median(trials, Trial::goodput), 0, "%"),
                         number(share < 0 ? Double.NaN : share, 0, "%"),
+                        number(share < 0 ? Double.NaN : Round.percentile(0, trials, ofPossible), 0, "%"),
                         number(failed, 2, "%"));
                 if (name.startsWith(Server.CURFEW)) {
                     String work = "%s, `%s` at %s× the CPU, callers %s".formatted(name, workload.name(), aim, callers);
@@ -193,6 +185,27 @@ final class Saturation implements Section {
                 }
             }
         }
+    }
+
+    private static Trial trial(Rig rig, Server server, Workload workload, Cost cost, double aim, int patience) {
+        double seconds = rig.options.seconds(15);
+        // The traffic runs on beyond the window, so that only a service under load is measured.
+        var window = CompletableFuture.supplyAsync(() -> cpuBetween(server, RAMP, seconds));
+        double end = RAMP + seconds * 1_000;
+        List<Call> calls = Overload.offer(
+                        rig, server, new Traffic(workload, aim * cost.rate(), 0, end + 500, Surge.DEADLINE, patience))
+                .stream()
+                .filter(call -> call.due() >= RAMP && call.due() < end)
+                .toList();
+        double capacity = aim < 1 ? cost.rate() * seconds : window.join() / cost.seconds();
+        var trial = new Trial(
+                calls.size() / capacity,
+                100 * calls.stream().filter(Call::good).count() / capacity,
+                100 - OpenLoop.goodShare(calls, call -> true));
+        Report.progress(
+                "%.2f× (%,.0f a second), waiting %d ms longer: goodput %.0f%%, %s",
+                trial.load(), aim * cost.rate(), patience, trial.goodput(), OpenLoop.statuses(calls, call -> true));
+        return trial;
     }
 
     private static double cpuBetween(Server server, long afterMillis, double seconds) {
