@@ -4,15 +4,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.channel.EventLoop;
 import io.vertx.core.Future;
-import io.vertx.core.impl.ContextInternal;
 
 /** Tells an answer that is late from one that a busy event loop has not read yet. */
 final class Overdue {
     private Overdue() {}
 
-    /** Runs the action unless the answer comes in time. Call it on the event loop that reads the answer. */
-    static void watch(Future<?> answer, long nanos, Runnable action) {
-        EventLoop loop = ContextInternal.current().nettyEventLoop();
+    /** Runs the action unless the answer comes in time. Call it on the loop, which is the one that reads the answer. */
+    static void watch(EventLoop loop, Future<?> answer, long nanos, Runnable action) {
         Runnable look = () -> {
             if (!answer.isComplete()) {
                 action.run();

@@ -1,5 +1,6 @@
 package dev.curfew.postgres;
 
+import io.netty.channel.EventLoop;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.impl.ContextInternal;
@@ -105,8 +106,12 @@ final class Session {
         context.emit(action, Runnable::run);
     }
 
+    EventLoop loop() {
+        return context.nettyEventLoop();
+    }
+
     boolean sharesLoopWith(Context other) {
-        return context.nettyEventLoop().equals(((ContextInternal) other).nettyEventLoop());
+        return loop().equals(((ContextInternal) other).nettyEventLoop());
     }
 
     /** Hands one of the stock client's commands to the socket. */

@@ -179,7 +179,8 @@ final class SharedReads {
             long startNanos = System.nanoTime();
             Future<RowSet<Row>> rows = lent.run(
                     sharedSql, same -> same.connection.preparedQuery(sharedSql).execute(arrays));
-            session.execute(() -> Overdue.watch(rows, SLOW_NANOS, () -> shared.execute(() -> splitUp(lent))));
+            session.execute(
+                    () -> Overdue.watch(session.loop(), rows, SLOW_NANOS, () -> shared.execute(() -> splitUp(lent))));
             lent.release();
             rows.onComplete(result -> shared.execute(() -> {
                 if (result.failed()) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.impl.ContextInternal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -54,7 +55,7 @@ class OverdueTest {
 
     private void read(String message) {
         if (message.equals("request")) {
-            Overdue.watch(answer.future(), 0, () -> events.add("overdue"));
+            Overdue.watch(ContextInternal.current().nettyEventLoop(), answer.future(), 0, () -> events.add("overdue"));
             whileBusy.run();
         } else if (message.equals("answer")) {
             answer.complete();
