@@ -74,6 +74,12 @@
         <module>jdbc</module>
         <module>gateway</module>
         <module>grpc</module>
+        <module>stops-jdbc-stock</module>
+        <module>stops-jdbc</module>
+        <module>stops-reactive-stock</module>
+        <module>stops-reactive</module>
+        <module>bank-orm</module>
+        <module>bank-reactive</module>
       </modules>
     </profile>
     <profile>
