@@ -258,7 +258,7 @@ public class ProbeResource {
     @POST
     @Path("guarded")
     public Uni<Answer> guarded(@RestQuery String id) {
-        var effect = Effect.guarded("""
+        var effect = new Effect("""
                 WITH row AS (INSERT INTO probes SELECT $1 WHERE key_is_new),
                 answer (status, body, location) AS (SELECT 201, '{}', NULL)""");
         return keys.once(Key.of(id, id), effect, Tuple.of(id));
@@ -269,10 +269,10 @@ public class ProbeResource {
     @Path("usual")
     public Uni<Answer> usual(@RestQuery String id, @RestHeader Integer status) {
         Key key = Key.of(id, id);
-        var usual = Effect.guarded("""
+        var usual = new Effect("""
                 WITH row AS (INSERT INTO probes SELECT $1 WHERE key_is_new AND $2::integer IS NOT NULL RETURNING 1),
                 answer (status, body, location) AS (SELECT $2, '{}', '/made' FROM row)""");
-        var refusal = Effect.guarded("WITH answer (status, body, location) AS (SELECT 409, '{}', NULL)");
+        var refusal = new Effect("WITH answer (status, body, location) AS (SELECT 409, '{}', NULL)");
         return keys.onceOrElse(key, usual, Tuple.of(id, status), () -> keys.once(key, refusal, Tuple.tuple()));
     }
 

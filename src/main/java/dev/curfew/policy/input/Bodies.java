@@ -1,6 +1,7 @@
 package dev.curfew.policy.input;
 
 import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.Task;
 import dev.curfew.inbound.SlowCallers;
@@ -71,7 +72,15 @@ final class Bodies {
                 succeed(body);
                 return;
             }
-            request.handler(this::append).endHandler(done -> succeed(letGo()));
+            if (request.response().closed()) {
+                fail(Scope.OVER);
+                return;
+            }
+            // With no deadline, nothing else would tell of a hang-up.
+            request.handler(this::append).endHandler(done -> succeed(letGo())).exceptionHandler(lost -> {
+                abort();
+                fail(Scope.OVER);
+            });
             if ("100-continue".equalsIgnoreCase(request.getHeader(HttpHeaders.EXPECT))) {
                 request.response().writeContinue();
             }

@@ -26,7 +26,7 @@ final class Checkout {
             Problem.unavailable("downstream-unavailable", "Payments is not available, so no order was placed.");
 
     /** Leaves the key unfinished, with the pending order as its body. */
-    private static final Effect RESERVE = Effect.guarded("""
+    private static final Effect RESERVE = new Effect("""
             WITH item AS (
                 UPDATE items SET stock = stock - $3::integer
                 WHERE id = $2 AND stock >= $3 AND key_is_new RETURNING price_cents

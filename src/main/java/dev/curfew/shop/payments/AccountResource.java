@@ -30,7 +30,7 @@ public class AccountResource {
     static final long MAX_CENTS = 1_000_000_000_000_000L;
 
     private static final String FIND = "SELECT id, balance_cents FROM accounts WHERE id = $1 AND (id = $2 OR $3)";
-    private static final Effect DEPOSIT = Effect.guarded("""
+    private static final Effect DEPOSIT = new Effect("""
             WITH deposit AS (
                 INSERT INTO accounts AS account (id, balance_cents) SELECT $1, $2::bigint WHERE key_is_new
                 ON CONFLICT (id) DO UPDATE SET balance_cents = account.balance_cents + $2

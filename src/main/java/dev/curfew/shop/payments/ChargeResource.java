@@ -41,7 +41,7 @@ public class ChargeResource {
             "ON CONFLICT (reference) DO UPDATE SET status = charges.status RETURNING " + COLUMNS;
 
     /** A reference that is taken breaks the primary key, which undoes the debit. $4 is the answer's body. */
-    private static final Effect CAPTURE = Effect.guarded("""
+    private static final Effect CAPTURE = new Effect("""
             WITH debit AS (
                 UPDATE accounts SET balance_cents = balance_cents - $3
                 WHERE id = CASE WHEN key_is_new THEN $2 END AND balance_cents >= $3 RETURNING 1
@@ -51,7 +51,7 @@ public class ChargeResource {
             ), answer (status, body, location) AS NOT MATERIALIZED (SELECT 201, $4::text, NULL FROM charge)""");
 
     /** For what could not be captured. A reference that is taken keeps its result. */
-    private static final Effect DECLINE = Effect.guarded("""
+    private static final Effect DECLINE = new Effect("""
             WITH charge AS (
                 INSERT INTO charges (reference, account_id, amount_cents, status)
                 SELECT $1, $2, $3, 'declined' WHERE key_is_new %s

@@ -63,6 +63,7 @@ class CurfewProcessor {
                 "deadline.Operations",
                 "deadline.Jobs",
                 "deadline.FailureLog",
+                "deadline.StopNoise",
                 "inbound.Endpoints",
                 "inbound.Gate",
                 "inbound.TimeoutAdvisor",
@@ -107,9 +108,13 @@ class CurfewProcessor {
             InboundRecorder recorder,
             ResteasyReactiveResourceMethodEntriesBuildItem methods,
             HttpRootPathBuildItem root,
+            NonApplicationRootPathBuildItem framework,
             ResteasyReactiveDeploymentBuildItem rest,
             BuildProducer<FilterBuildItem> filters) {
-        recorder.declare(Declarations.of(root.getRootPath() + "/" + rest.getApplicationPath(), methods));
+        String frameworkPath = framework.getNonApplicationRootPath();
+        recorder.declare(
+                Declarations.of(root.getRootPath() + "/" + rest.getApplicationPath(), methods),
+                root.getRootPath().startsWith(frameworkPath) ? "/q/" : frameworkPath);
         filters.produce(new FilterBuildItem(recorder.gate(), Gate.PRIORITY));
         return new ServiceStartBuildItem("curfew");
     }

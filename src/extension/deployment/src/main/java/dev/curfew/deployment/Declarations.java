@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes an operation of every JAX-RS method, named by its {@code operationId} or else by its class and method. */
 final class Declarations implements MethodScanner {
+    private static final DotName CANCELLABLE = DotName.createSimple("org.jboss.resteasy.reactive.server.Cancellable");
     private static final DotName DESCRIPTION =
             DotName.createSimple("org.eclipse.microprofile.openapi.annotations.Operation");
 
@@ -33,6 +35,12 @@ final class Declarations implements MethodScanner {
         declared.className = resource.name().toString();
         declared.noDeadline = Stream.of(own, method, resource, method.declaringClass())
                 .anyMatch(target -> target.hasDeclaredAnnotation(NoDeadline.class));
+        declared.outlastsHangUp = Stream.of(own, method, resource, method.declaringClass())
+                .map(target -> target.declaredAnnotation(CANCELLABLE))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(found -> found.value() != null && !found.value().asBoolean())
+                .orElse(false);
         declared.operation = Operations.spell(Stream.of(own, method)
                 .map(target -> target.declaredAnnotation(DESCRIPTION))
                 .filter(described -> described != null && described.value("operationId") != null)
@@ -66,6 +74,7 @@ final class Declarations implements MethodScanner {
                     declared.operation = scanned.operation;
                     declared.className = scanned.className;
                     declared.noDeadline = scanned.noDeadline;
+                    declared.outlastsHangUp = scanned.outlastsHangUp;
                     declared.httpMethod = method.getHttpMethod();
                     declared.path = path(root, entry.getBasicResourceClassInfo().getPath(), method.getPath());
                     all.add(declared);

@@ -3,60 +3,64 @@ package dev.curfew.deployment;
 import static io.quarkus.gizmo.MethodDescriptor.ofConstructor;
 import static io.quarkus.gizmo.MethodDescriptor.ofMethod;
 
-import dev.curfew.jdbc.JdbcConnection;
-import dev.curfew.jdbc.JdbcLease;
-import dev.curfew.jdbc.JdbcStatement;
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.GeneratedClassGizmoAdaptor;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
 import io.quarkus.deployment.builditem.GeneratedClassBuildItem;
-import io.quarkus.gizmo.BytecodeCreator;
 import io.quarkus.gizmo.ClassCreator;
 import io.quarkus.gizmo.ClassOutput;
 import io.quarkus.gizmo.FieldDescriptor;
-import io.quarkus.gizmo.FunctionCreator;
 import io.quarkus.gizmo.MethodCreator;
 import io.quarkus.gizmo.ResultHandle;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.sql.CallableStatement;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.objectweb.asm.Opcodes;
 
 /**
- * Completes the fronts of JDBC. Its interfaces have hundreds of methods, of which a handful matter, and reflective
- * proxies would cost every call.
+ * Hooks into Agroal and the PostgreSQL driver, and completes our fronts for them. Their interfaces have dozens of
+ * methods, of which a handful matter, and reflective proxies would cost every call.
  */
 class JdbcProcessor {
+    private static final String DRIVER = "org.postgresql.jdbc.PgConnection";
+
     private static final String JDBC = "dev.curfew.jdbc.";
 
     @BuildStep
-    void fronts(Capabilities capabilities, BuildProducer<GeneratedClassBuildItem> classes)
+    void fronts(
+            Capabilities capabilities,
+            BuildProducer<GeneratedClassBuildItem> classes,
+            BuildProducer<BytecodeTransformerBuildItem> hooks)
             throws ReflectiveOperationException {
-        if (capabilities.isPresent(Capability.AGROAL)) {
-            var output = new GeneratedClassGizmoAdaptor(classes, true);
-            Class<?> source = Class.forName(JDBC + "JdbcSource"); // By name, as it needs Agroal.
-            complete(output, source, source.getInterfaces()[0]);
-            complete(output, JdbcConnection.class, Connection.class);
-            for (Class<?> kind : List.of(Statement.class, PreparedStatement.class, CallableStatement.class)) {
-                complete(output, JdbcStatement.class, kind);
-            }
+        if (!capabilities.isPresent(Capability.AGROAL) || !QuarkusClassLoader.isClassPresentAtRuntime(DRIVER)) {
+            return;
         }
+        var output = new GeneratedClassGizmoAdaptor(classes, true);
+        for (String front : List.of("JdbcSource", "JdbcSource$Metrics", "DriverFront")) {
+            complete(output, Class.forName(JDBC + front)); // By name, as they need those libraries.
+        }
+        hooks.produce(Hook.unfinal(DRIVER, "queryExecutor"));
+        hooks.produce(Hook.atStart("io.agroal.pool.ConnectionHandler", "transactionEnd", "()V", code -> {
+            code.visitVarInsn(Opcodes.ALOAD, 0);
+            Hook.call(code, "jdbc/AgroalHook", "beforeReturn", "(Lio/agroal/pool/ConnectionHandler;)V");
+        }));
     }
 
-    private static String nameOf(Class<?> face) {
-        return JDBC + "generated." + face.getSimpleName();
+    private static String nameOf(Class<?> base) {
+        return JDBC + "generated." + base.getSimpleName();
     }
 
-    private static void complete(ClassOutput output, Class<?> base, Class<?> face) throws ReflectiveOperationException {
-        try (var made = new ClassCreator(output, nameOf(face), null, base.getName(), face.getName())) {
+    /** An abstract method of the base makes another front. Each of its interface that it lacks goes to its field {@code stock}. */
+    private static void complete(ClassOutput output, Class<?> base) throws ReflectiveOperationException {
+        Class<?> face = base.getInterfaces()[0];
+        try (var made = new ClassCreator(output, nameOf(base), null, base.getName())) {
             Constructor<?> inherited = base.getDeclaredConstructors()[0];
             MethodCreator constructor = made.getConstructorCreator(inherited.getParameterTypes());
             constructor.invokeSpecialMethod(
@@ -71,8 +75,7 @@ class JdbcProcessor {
                             arguments(front)));
                 }
             }
-            FieldDescriptor stock = FieldDescriptor.of(
-                    nameOf(face), "stock", base.getDeclaredField("stock").getType());
+            FieldDescriptor stock = FieldDescriptor.of(nameOf(base), "stock", face);
             Stream.concat(Stream.of(face.getMethods()), Stream.of(Object.class.getMethod("toString")))
                     .filter(method -> !Modifier.isStatic(method.getModifiers()) && !declares(base, method))
                     .forEach(method -> passOn(made.getMethodCreator(ofMethod(method)), stock, method));
@@ -87,41 +90,15 @@ class JdbcProcessor {
 
     private static void passOn(MethodCreator front, FieldDescriptor field, Method method) {
         ResultHandle stock = front.readInstanceField(field, front.getThis());
-        ResultHandle[] arguments = arguments(front);
-        if (method.getName().startsWith("execute")) {
-            FunctionCreator step = front.createFunction(JdbcLease.Step.class);
-            step.getBytecode().returnValue(invoke(step.getBytecode(), method, stock, arguments));
-            front.returnValue(front.invokeVirtualMethod(
-                    ofMethod(field.getDeclaringClass(), "run", Object.class, String.class, JdbcLease.Step.class),
-                    front.getThis(),
-                    sql(front),
-                    step.getInstance()));
-        } else if (Statement.class.isAssignableFrom(method.getReturnType())) {
-            front.returnValue(front.newInstance(
-                    ofConstructor(nameOf(method.getReturnType()), JdbcConnection.class, Statement.class, String.class),
-                    front.getThis(),
-                    invoke(front, method, stock, arguments),
-                    sql(front)));
-        } else {
-            front.returnValue(invoke(front, method, stock, arguments));
-        }
-    }
-
-    private static ResultHandle invoke(BytecodeCreator in, Method method, ResultHandle on, ResultHandle[] arguments) {
-        return method.getDeclaringClass().isInterface()
-                ? in.invokeInterfaceMethod(ofMethod(method), on, arguments)
-                : in.invokeVirtualMethod(ofMethod(method), on, arguments);
+        front.returnValue(
+                method.getDeclaringClass().isInterface()
+                        ? front.invokeInterfaceMethod(ofMethod(method), stock, arguments(front))
+                        : front.invokeVirtualMethod(ofMethod(method), stock, arguments(front)));
     }
 
     private static ResultHandle[] arguments(MethodCreator method) {
         return IntStream.range(0, method.getMethodDescriptor().getParameterTypes().length)
                 .mapToObj(method::getMethodParam)
                 .toArray(ResultHandle[]::new);
-    }
-
-    /** Where a method takes SQL, that comes first. */
-    private static ResultHandle sql(MethodCreator method) {
-        String[] types = method.getMethodDescriptor().getParameterTypes();
-        return types.length > 0 && types[0].equals("Ljava/lang/String;") ? method.getMethodParam(0) : method.load("");
     }
 }

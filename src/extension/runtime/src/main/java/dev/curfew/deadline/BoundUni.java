@@ -10,39 +10,60 @@ import io.smallrye.mutiny.subscription.UniSubscription;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A {@code Uni} that fails when a scope is over, and cancels the one behind it. It subscribes on the calling thread. */
+/** A {@code Uni} that a stop fails, and that cancels the one behind it. It subscribes on the calling thread. */
 final class BoundUni<T> extends AbstractUni<T> {
-    /** Hibernate Reactive logs an error if it is cancelled in mid-flush, but not if its statement fails. */
-    private static final long UNWIND_NANOS = 100_000_000;
-
     private final Scope scope;
     private final Uni<T> work;
 
-    BoundUni(Scope scope, Uni<T> work) {
+    /** A client's call fails at the stop. The application's own code is first given the chance to fail by itself. */
+    private final boolean isCall;
+
+    BoundUni(Scope scope, Uni<T> work, boolean isCall) {
         this.scope = scope;
         this.work = work;
+        this.isCall = isCall;
     }
 
     @Override
     public void subscribe(UniSubscriber<? super T> subscriber) {
-        var link = new Link(subscriber);
+        StopToken token = scope.token();
+        if (token == null) {
+            AbstractUni.subscribe(work, subscriber);
+            return;
+        }
+        var link = new Link(subscriber, token);
+        Lifecycle lifecycle = scope.lifecycle();
+        lifecycle.beginWait(); // No cancel comes before the work has had its first turn.
+        if (isCall) {
+            token.listen(link);
+        } else {
+            lifecycle.when(Lifecycle.Due.CANCEL, link);
+        }
         subscriber.onSubscribe(link);
-        if (scope.listen(link)) {
+        Problem reason = isCall ? StopToken.reasonToStop(token) : null;
+        if (reason == null) {
             AbstractUni.subscribe(work, link);
         } else {
-            link.onFailure(requireNonNull(scope.reasonToStop()));
+            // In a later turn, so that code which retries at once cannot keep the event loop from cancelling it.
+            scope.context().runOnContext(later -> link.stop(reason));
+        }
+        if (!isCall) {
+            lifecycle.endWait();
         }
     }
 
-    private final class Link implements UniSubscriber<T>, UniSubscription, Scope.Listener {
+    private final class Link implements UniSubscriber<T>, UniSubscription, StopToken.Listener, Runnable {
         private final UniSubscriber<? super T> subscriber;
+        private final StopToken token;
         private final AtomicBoolean done = new AtomicBoolean();
+
         // Each of onSubscribe and cancelWork sets one of these and then reads the other, so at least one sees both.
         private volatile @Nullable UniSubscription upstream;
         private volatile boolean cancelled;
 
-        Link(UniSubscriber<? super T> subscriber) {
+        Link(UniSubscriber<? super T> subscriber, StopToken token) {
             this.subscriber = subscriber;
+            this.token = token;
         }
 
         @Override
@@ -73,16 +94,14 @@ final class BoundUni<T> extends AbstractUni<T> {
         }
 
         @Override
-        public void stop(Problem reason) {
-            if (scope.unwindsByItself()) {
-                scope.after(UNWIND_NANOS, () -> abandon(reason));
-            } else {
-                abandon(reason);
-            }
+        public void run() {
+            stop(requireNonNull(scope.lifecycle().stopReason()));
         }
 
-        private void abandon(Problem reason) {
+        @Override
+        public void stop(Problem reason) {
             if (finish()) {
+                StopToken.reportFailure(token);
                 cancelWork();
                 subscriber.onFailure(reason);
             }
@@ -90,12 +109,7 @@ final class BoundUni<T> extends AbstractUni<T> {
 
         @Override
         public void cancel() {
-            if (!finish()) {
-                return;
-            }
-            if (scope.unwindsByItself() && scope.isBinding() && scope.reasonToStop() != null) {
-                scope.after(UNWIND_NANOS, this::cancelWork);
-            } else {
+            if (finish()) {
                 cancelWork();
             }
         }
@@ -109,8 +123,14 @@ final class BoundUni<T> extends AbstractUni<T> {
         }
 
         private boolean finish() {
-            scope.forget(this);
-            return done.compareAndSet(false, true);
+            boolean first = done.compareAndSet(false, true);
+            if (first && isCall) {
+                token.forget(this);
+                scope.lifecycle().endWait();
+            } else if (first) {
+                scope.lifecycle().forget(this);
+            }
+            return first;
         }
     }
 }

@@ -10,12 +10,15 @@ public record Budget(long millis, boolean setByCaller) {
     /** The code of a 504. */
     public static final String EXCEEDED = "deadline-exceeded";
 
+    /** The code of a refusal for load. */
+    public static final String OVERLOADED = "overloaded";
+
     /**
      * The 503 for work that cannot be done within its budget. The reason, which metrics have too, says what is short.
      * It is terse because Netty sends a body of up to 128 bytes in one buffer with its head, which is much cheaper.
      */
     public static Problem overloaded(String reason) {
-        return Problem.unavailable("overloaded", "Too busy to finish in time.")
+        return Problem.unavailable(OVERLOADED, "Too busy to finish in time.")
                 .with("reason", reason)
                 .because(reason);
     }

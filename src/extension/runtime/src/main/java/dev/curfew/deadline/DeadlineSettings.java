@@ -32,6 +32,11 @@ public interface DeadlineSettings {
     @WithConverter(Bounds.NotNegative.class)
     Duration networkRtt();
 
+    @WithName("deadline.clean-up")
+    @WithDefault("1s")
+    @WithConverter(Bounds.NotNegative.class)
+    Duration cleanUp();
+
     @WithName("db.max-statement-time")
     Optional<@WithConverter(Bounds.Time.class) Duration> maxStatementTime();
 

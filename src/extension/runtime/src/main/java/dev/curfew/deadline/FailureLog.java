@@ -45,6 +45,14 @@ public final class FailureLog {
         write(refusals, Logger.Level.WARN, scope, "503", () -> "503 " + reason.summary(), null);
     }
 
+    /** For work that was left running after a normal answer, with a timeout that had been sent and cannot be called back. */
+    public void logCutAfterAnswer(Scope scope, String work) {
+        String what =
+                work + " that was left running after the answer has reached the timeout from the request's budget."
+                        + " Mark such work @NoDeadline, or put it in Scope.unbounded";
+        scope.execute(() -> log(Logger.Level.WARN, scope, "cut-after-answer", () -> what, null));
+    }
+
     /** Only a bug comes with its exception; an expected failure is one line. Call it on the scope's context. */
     public void log(Logger.Level level, Scope scope, String result, Supplier<String> what, @Nullable Throwable bug) {
         write(bug == null ? expected : bugs, level, scope, result, what, bug);

@@ -7,6 +7,7 @@ import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -68,31 +69,21 @@ public final class Jobs {
      * the result runs in that starter's scope again.
      */
     public <T> CompletionStage<T> run(String name, Supplier<Uni<T>> work) {
-        Scope starter = Scope.find();
-        CompletionStage<T> result = new Run<T>(operations.named(name), false).start(work);
-        return starter == null || !starter.context().isEventLoopContext()
-                ? result
-                : Future.fromCompletionStage(result, starter.context()).toCompletionStage();
+        var run = new Run<T>(operations.named(name), false);
+        return backInThisScope(run.start(work));
     }
 
     /** Like {@link #run}, on a worker thread and with a request context, for code that blocks. */
     public <T> CompletionStage<T> runBlocking(String name, Callable<T> work) {
-        return run(
-                name,
-                () -> Uni.createFrom()
-                        .completionStage(vertx.getOrCreateContext()
-                                .executeBlocking(
-                                        () -> {
-                                            var request = Arc.container().requestContext();
-                                            request.activate();
-                                            try {
-                                                return work.call();
-                                            } finally {
-                                                request.terminate();
-                                            }
-                                        },
-                                        false)
-                                .toCompletionStage()));
+        var run = new Run<T>(operations.named(name), false);
+        return backInThisScope(run.startBlocking(work));
+    }
+
+    private static <T> CompletionStage<T> backInThisScope(CompletionStage<T> result) {
+        Scope starter = Scope.find();
+        return starter == null || !starter.context().isEventLoopContext()
+                ? result
+                : Future.fromCompletionStage(result, starter.context()).toCompletionStage();
     }
 
     /** Call it at start for a job that is only run later, so that settings may name it. */
@@ -106,10 +97,11 @@ public final class Jobs {
             Context home = Vertx.currentContext();
             var run = new Run<T>(operations.none(), true);
             run.logged = false;
-            out.onTermination(() -> run.execute(() -> run.end(null, Scope.OVER)));
+
             var result = home == null
                     ? Future.fromCompletionStage(run.start(() -> task))
                     : Future.fromCompletionStage(run.start(() -> task), home);
+            out.onTermination(() -> run.context().runOnContext(later -> run.cancel()));
             result.onComplete(out::complete, out::fail);
         });
     }
@@ -141,6 +133,7 @@ public final class Jobs {
         private final boolean mayBeIdle;
         private boolean logged = true;
         private boolean ended;
+        private @Nullable Cancellable subscription;
         private volatile Tracing.@Nullable Span root;
 
         Run(Operation operation, boolean mayBeIdle) {
@@ -149,17 +142,50 @@ public final class Jobs {
         }
 
         CompletionStage<T> start(Supplier<Uni<T>> work) {
+            return begin(() -> subscription = cancelIfStuck(Uni.createFrom().<T>deferred(work::get))
+                    .subscribe()
+                    .with(item -> returned(item, null), failure -> returned(null, failure)));
+        }
+
+        CompletionStage<T> startBlocking(Callable<T> work) {
+            Callable<T> withRequestContext = () -> {
+                var request = Arc.container().requestContext();
+                request.activate();
+                lifecycle().methodBegins();
+                try {
+                    return work.call();
+                } finally {
+                    lifecycle().methodReturned();
+                    request.terminate();
+                }
+            };
+            return begin(() -> context()
+                    .executeBlocking(withRequestContext, false)
+                    .onComplete(item -> returned(item, null), failure -> returned(null, failure)));
+        }
+
+        private CompletionStage<T> begin(Runnable work) {
             context().runOnContext(now -> {
                 VertxContextSafetyToggle.setCurrentContextSafe(true);
                 open(Stage.HANDLER);
                 if (!mayBeIdle) {
                     span().makeCurrent();
                 }
-                bound(Uni.createFrom().<T>deferred(work::get))
-                        .subscribe()
-                        .with(item -> execute(() -> end(item, null)), failure -> execute(() -> end(null, failure)));
+                work.run();
             });
             return result;
+        }
+
+        private void cancel() {
+            if (!ended && subscription != null) {
+                subscription.cancel();
+                returned(null, OVER);
+            }
+        }
+
+        private void returned(@Nullable T item, @Nullable Throwable failure) {
+            lifecycle().methodEnded();
+            execute(() -> end(item, failure));
         }
 
         private void end(@Nullable T item, @Nullable Throwable failure) {
@@ -175,7 +201,7 @@ public final class Jobs {
                 result.complete(item);
                 return;
             }
-            Problem problem = failure instanceof Problem known ? known : null;
+            Problem problem = failure instanceof Problem known ? known : Stops.causeOf(failure);
             String code = problem == null ? "internal-error" : problem.code();
             span().end(code);
             if (logged && !stopping) {
@@ -186,8 +212,15 @@ public final class Jobs {
                         () -> problem == null ? code : problem.summary(),
                         problem == null ? failure : null);
             }
-            close(problem != null && problem.status() == 504 ? problem : OVER);
-            result.completeExceptionally(failure);
+            Problem ours = explain(failure);
+            if (ours != null && Stops.isStopOrOverload(ours)) {
+                stop(ours);
+            } else {
+                finish();
+            }
+            // It is the starter's own work, so the starter may be answered with it.
+            result.completeExceptionally(
+                    failure instanceof Problem own && mayAnswerWith(own) ? own.ownedBy(null) : failure);
         }
 
         @Override

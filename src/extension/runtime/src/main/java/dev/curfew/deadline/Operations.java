@@ -57,7 +57,11 @@ public final class Operations {
                 .orElse(Budget.NONE);
         var maxStatement =
                 own.flatMap(DeadlineSettings.PerOperation::maxStatementTime).or(settings::maxStatementTime);
-        return new Operation(name, limitMs, maxStatement.map(Duration::toMillis).orElse(Budget.NONE));
+        return new Operation(
+                name,
+                limitMs,
+                maxStatement.map(Duration::toMillis).orElse(Budget.NONE),
+                settings.cleanUp().toMillis());
     }
 
     /** The 504 for a statement that reached the operation's longest, with budget to spare. */
@@ -68,9 +72,9 @@ public final class Operations {
                 ? "curfew.operations." + name + ".max-statement-time"
                 : "curfew.db.max-statement-time";
         String reached = setting + " of " + scope.operation().maxStatementMs() + " ms";
-        return new Budget(scope.budget().millis(), false)
+        return scope.own(new Budget(scope.budget().millis(), false)
                 .exceeded(Stage.DATABASE, "A statement reached " + reached + ".")
-                .because("SQLSTATE 57014 at " + reached);
+                .because("SQLSTATE 57014 at " + reached));
     }
 
     /** Runs after the application's own observers, which declare its jobs. */

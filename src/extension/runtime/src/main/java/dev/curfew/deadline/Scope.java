@@ -11,53 +11,51 @@ import io.vertx.core.Context;
 import io.vertx.core.MultiMap;
 import io.vertx.core.impl.ContextInternal;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledFuture;
+import java.util.function.Supplier;
 import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of one request or one run of a job: its deadline, and the one signal that stops all work under it. It
- * lives in a duplicated Vert.x context, which Quarkus carries to worker threads and virtual threads. Any thread may
- * use it.
+ * One request or one run of a job: its deadline, and the {@link Lifecycle} by which work under it stops. It lives in a
+ * duplicated Vert.x context, which Quarkus carries to worker threads and virtual threads. Any thread may use it.
  *
  * <p>Applications need the methods from {@link #current} to {@link #requestId}. The rest is for bringing clients under
  * the deadline, and may change.
  */
 public abstract class Scope {
-    /** Why work is stopped that is still running when its request or job is over. */
+    /** Why work is stopped whose caller has left. */
     public static final Problem OVER = new Problem(499, "caller-gone", "Nobody is waiting for this work any more.");
 
-    private static final Object KEY = new Object();
+    static final Object KEY = new Object();
+
     private static final long YEAR_MS = Duration.ofDays(365).toMillis();
 
     /** A smaller budget gets its timer at once. */
     private static final long TIMER_CAN_WAIT_MS = 100;
 
-    /** Work that is told, once and on the scope's event loop, when the scope is over. */
-    public interface Listener {
-        void stop(Problem reason);
-    }
-
     private final ContextInternal context;
     private final EventLoop loop;
     private final long startNanos;
     private final String requestId;
-    private final List<Listener> listeners = new ArrayList<>(2);
+
+    @SuppressWarnings("this-escape") // It only keeps the reference.
+    private final Lifecycle lifecycle = new Lifecycle(this);
+
+    /** Marks its reasons to stop. They may be kept for long, so it is not the scope itself. */
+    private final Object identity = new Object();
+
     private Map<String, Object> notes = Map.of();
-    private @Nullable ScheduledFuture<?> timer;
+    private volatile @Nullable ScheduledFuture<?> timer;
     private boolean timerWaits;
     private volatile Operation operation;
     private volatile Budget budget;
+    private volatile int keyedTransactions;
+
     /** Only names a 504's stage, so a thread may see it late. */
     private Stage stage = Stage.HANDLER;
-
-    private volatile @Nullable Problem stopped;
-    private volatile boolean answered;
-    private volatile boolean unwindsByItself;
 
     protected Scope(Context context, Operation operation, Budget budget, String requestId) {
         this(context, operation, budget, requestId, System.nanoTime());
@@ -82,28 +80,53 @@ public abstract class Scope {
         return scope;
     }
 
-    /** Zero once the deadline has passed or the caller has gone. With no deadline, it is a year. */
+    /**
+     * Runs the block on this thread with no deadline, as a method marked {@link NoDeadline} does. It must do its work
+     * before it returns: for a {@code Uni}, use {@link #unbounded(Uni)}.
+     */
+    public static <T> T unbounded(Supplier<T> block) {
+        return ExemptScope.call(false, block::get);
+    }
+
+    /** The same, for a block with no result. */
+    public static void unbounded(Runnable block) {
+        unbounded(() -> {
+            block.run();
+            return true;
+        });
+    }
+
+    /** The same, for all that the {@code Uni} does once it is subscribed to. No stop cancels it. */
+    public static <T> Uni<T> unbounded(Uni<T> work) {
+        return new ExemptUni<>(work, false);
+    }
+
+    /** Zero once the deadline has passed or the caller has gone. With no deadline, and after a normal answer, a year. */
     public final Duration timeLeft() {
-        return Duration.ofMillis(stopped == null ? Math.max(0, Math.min(millisLeft(), YEAR_MS)) : 0);
+        long leftMs = isStoppable() ? StopToken.millisLeft(lifecycle.budget()) : Budget.NONE;
+        return Duration.ofMillis(lifecycle.stopReason() == null ? Math.max(0, Math.min(leftMs, YEAR_MS)) : 0);
     }
 
     /** Throws if the time is up or the caller has gone. Call it between the steps of long work of your own. */
     public final void check() {
-        Problem reason = reasonToStop();
+        Problem reason = isStoppable() ? StopToken.reportFailure(lifecycle.budget()) : null;
         if (reason != null) {
             throw reason;
         }
     }
 
-    /** Brings any client's {@code Uni} under the deadline: when the scope is over it is cancelled, and this one fails. */
+    /** Brings any client's {@code Uni} under the deadline: at a stop it is cancelled, and this one fails. */
     public final <T> Uni<T> bound(Uni<T> work) {
-        return new BoundUni<>(this, work);
+        return new BoundUni<>(this, work, true);
     }
 
     /** Adds a member to any 5xx that this request ends with, such as the id of what it has created so far. */
-    public final synchronized void note(String member, Object value) {
-        notes = new HashMap<>(notes);
-        notes.put(member, value);
+    public final void note(String member, Object value) {
+        Scope root = root();
+        synchronized (root) {
+            root.notes = new HashMap<>(root.notes);
+            root.notes.put(member, value);
+        }
     }
 
     /** The name of who is signed in. If nobody is, the request ends with a 401. */
@@ -128,38 +151,66 @@ public abstract class Scope {
                 : (Scope) context.localContextData().get(KEY);
     }
 
-    /** The scope that a stock client must obey now. With none, it behaves as it would without Curfew. */
-    public static @Nullable Scope binding() {
-        Scope scope = find();
-        return scope != null && scope.isBinding() ? scope : null;
+    /** The current scope if it belongs to the same request or job as the other, whose connection it may be using. */
+    public static @Nullable Scope findWithin(@Nullable Scope other) {
+        Scope scope = other == null ? null : find();
+        return scope != null && other != null && scope.root().equals(other.root()) ? scope : null;
     }
 
-    /** Whether the calling code runs for an operation that has not been answered normally yet. */
-    public static boolean isOpen() {
-        Scope scope = find();
-        return scope != null && !scope.answered && scope.isOperation();
+    public final Lifecycle lifecycle() {
+        return lifecycle;
+    }
+
+    /** What new work must obey. Null if there is no deadline, or the scope has lapsed. */
+    public final @Nullable StopToken token() {
+        return isStoppable() ? lifecycle.token() : null;
+    }
+
+    /** Whether it had a deadline, and binds nothing any more. */
+    public final boolean hasLapsed() {
+        return lifecycle.phase() == Phase.LAPSED && (isStoppable() || !equals(root()));
+    }
+
+    /** The request or job itself, of which exempt work is a part. */
+    public Scope root() {
+        return this;
+    }
+
+    /** Whether this is exempt work that has not ended. */
+    public boolean isExempt() {
+        return false;
+    }
+
+    /**
+     * For the {@code Uni} of the application's own code. It is cancelled, and this one fails, only if a stop finds no
+     * statement or call to fail, or when the time for clean-up is over.
+     */
+    public final <T> Uni<T> cancelIfStuck(Uni<T> code) {
+        return new BoundUni<>(this, code, false);
+    }
+
+    /** Marks a reason to stop as this request's, so that no other is answered with it. */
+    public Problem own(Problem reason) {
+        return reason.owner() == null && Stops.isStop(reason) ? reason.ownedBy(identity) : reason;
+    }
+
+    /** Whether a problem may be this request's answer. One that ended another request may not. */
+    public boolean mayAnswerWith(Problem problem) {
+        return problem.owner() == null || identity.equals(problem.owner());
     }
 
     /** Our own reason for a failure, however a client has wrapped it. Null if the failure is not of our making. */
     public final @Nullable Problem explain(Throwable failure) {
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < 20; depth++, cause = cause.getCause()) {
-            if (cause instanceof Problem ours
-                    && ours.code().matches("deadline-exceeded|overloaded|downstream-unavailable")) {
-                return ours;
-            }
+        Problem ours = Stops.causeOf(failure);
+        if (ours != null && mayAnswerWith(ours)) {
+            return ours;
         }
-        return isBinding() ? reasonToStop() : null;
+        return isStoppable() ? StopToken.reasonToStop(lifecycle.budget()) : null;
     }
 
-    /** Whether work can be stopped, and no normal answer has been given yet. */
-    public final boolean isBinding() {
-        return !answered && isStoppable();
-    }
-
-    /** False for a request that must run as it would without Curfew. */
+    /** False for work that must run as it would without Curfew. */
     public boolean isStoppable() {
-        return true;
+        return hasDeadline();
     }
 
     public boolean isJob() {
@@ -183,53 +234,29 @@ public abstract class Scope {
         return budget.millis() != Budget.NONE;
     }
 
-    /** {@link Budget#NONE} if there is no deadline. */
-    public final long millisLeft() {
-        return millisLeft(System.nanoTime());
-    }
-
-    public final long millisLeft(long nowNanos) {
-        return budget.millis() == Budget.NONE ? Budget.NONE : NANOSECONDS.toMillis(deadlineNanos() - nowNanos);
-    }
-
-    /** Cheaper than {@link #reasonToStop}, and later by as much as the timer is. */
-    public final boolean isStopped() {
-        return stopped != null;
-    }
-
     public final long deadlineNanos() {
         return startNanos + MILLISECONDS.toNanos(Math.min(budget.millis(), YEAR_MS));
     }
 
-    /** Reads the clock too, because a busy or frozen process fires its timers late. */
-    public final @Nullable Problem reasonToStop() {
-        return reasonToStop(System.nanoTime());
-    }
-
-    public final @Nullable Problem reasonToStop(long nowNanos) {
-        Problem reason = stopped;
-        return reason != null || deadlineNanos() - nowNanos > 0 || !isStoppable() ? reason : budget.exceeded(stage);
-    }
-
     /** Says where the time goes from now on. Past the deadline, it stays where it ran out. */
-    public final void enter(Stage next) {
-        if (next != stage && (next != Stage.HANDLER || millisLeft() > 0)) {
+    public void enter(Stage next) {
+        if (next != stage && (next != Stage.HANDLER || deadlineNanos() - System.nanoTime() > 1_000_000)) {
             stage = next;
         }
     }
 
-    /** False, and the listener is never told, if the scope is over already. */
-    public final synchronized boolean listen(Listener listener) {
-        return stopped == null && listeners.add(listener);
+    /** Counts the functions of {@code keys.once} that are running: pass 1 as one begins, and -1 as it ends. */
+    public final synchronized void countKeyedTransaction(int change) {
+        int running = keyedTransactions;
+        keyedTransactions = running + change;
     }
 
-    public final synchronized void forget(Listener listener) {
-        listeners.remove(listener);
-    }
-
-    /** Says that a stock client will fail the code that waits for it, which is gentler than cancelling that code. */
-    public final void expectUnwinding() {
-        unwindsByItself = true;
+    /** Throws inside such a function, since the stock client's work would not commit with the key. */
+    public static void checkNotKeyed(@Nullable Scope scope, String client) {
+        if (scope != null && scope.keyedTransactions > 0) {
+            throw new IllegalStateException(client + " cannot be used inside keys.once: its work would not commit"
+                    + " together with the key, so a retry could apply it twice. Use the function's tx.");
+        }
     }
 
     /** A queue has refused this work for want of time. The crowd is of its kind, and tells how it stands from now on. */
@@ -274,7 +301,7 @@ public abstract class Scope {
         return loop.schedule(() -> execute(action), nanos, NANOSECONDS);
     }
 
-    /** Called on the event loop when the deadline passes. It must end in {@link #close}. */
+    /** Called on the event loop when the deadline passes. It must end in {@link #stop}. */
     protected abstract void expired(Problem timeout);
 
     protected @Nullable String traceId() {
@@ -287,7 +314,7 @@ public abstract class Scope {
     }
 
     /** False for a request that no endpoint serves. */
-    protected boolean isOperation() {
+    public boolean isOperation() {
         return true;
     }
 
@@ -311,6 +338,9 @@ public abstract class Scope {
         }
     }
 
+    /** Work has begun that must be told of the deadline. */
+    void needsTimer() {}
+
     /** Takes another operation and budget, counted from the same start. */
     protected final void narrow(Operation known, Budget next) {
         boolean moved = next.millis() != budget.millis();
@@ -325,46 +355,42 @@ public abstract class Scope {
 
     private void arm() {
         disarm();
-        if (hasDeadline() && stopped == null && (!timerWaits || budget.millis() < TIMER_CAN_WAIT_MS)) {
+        if (hasDeadline() && isUnanswered() && (!timerWaits || budget.millis() < TIMER_CAN_WAIT_MS)) {
             timer = after(deadlineNanos() - System.nanoTime(), () -> {
-                if (stopped == null && isStoppable()) {
-                    expired(budget.exceeded(stage));
+                if (isUnanswered() && isStoppable()) {
+                    expired(reasonAtExpiry());
                 }
             });
         }
     }
 
+    private boolean isUnanswered() {
+        return lifecycle.phase().compareTo(Phase.STOPPED) < 0;
+    }
+
+    final Problem reasonAtExpiry() {
+        Problem known = lifecycle.stopReason();
+        return known != null ? known : own(budget.exceeded(stage));
+    }
+
     protected final void disarm() {
-        if (timer != null) {
-            timer.cancel(false);
+        ScheduledFuture<?> set = timer;
+        if (set != null) {
+            set.cancel(false);
             timer = null;
         }
     }
 
-    /** Closes the scope after a normal answer. What the code has left running on stock clients goes on. */
+    /** There has been a normal answer. */
     protected final void finish() {
-        answered = stopped == null;
-        close(OVER);
+        disarm();
+        lifecycle.answered();
     }
 
-    /** Stops the timer and everything that is still running, the innermost work first. The first reason stays. */
-    protected final void close(Problem reason) {
-        synchronized (this) {
-            if (stopped != null) {
-                return;
-            }
-            stopped = reason;
-        }
-        execute(() -> {
-            disarm();
-            for (Listener next = takeLast(); next != null; next = takeLast()) {
-                next.stop(reason);
-            }
-        });
-    }
-
-    private synchronized @Nullable Listener takeLast() {
-        return listeners.isEmpty() ? null : listeners.remove(listeners.size() - 1);
+    /** The deadline has passed, or nobody waits for the answer. */
+    protected final void stop(Problem reason) {
+        disarm();
+        lifecycle.stop(own(reason));
     }
 
     protected final synchronized Map<String, Object> notes() {
@@ -373,9 +399,5 @@ public abstract class Scope {
 
     protected final long startNanos() {
         return startNanos;
-    }
-
-    final boolean unwindsByItself() {
-        return unwindsByItself;
     }
 }

@@ -14,28 +14,32 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asynchronous work that ends with its scope: a query, a call, the reading of a body. Extend it to bring another kind
- * of client under the deadline, unless that has a {@code Uni} already, for which {@link Scope#bound} is enough.
+ * Asynchronous work that a stop fails: a query, a call, the reading of a body. Extend it to bring another kind of
+ * client under the deadline, unless that has a {@code Uni} already, for which {@link Scope#bound} is enough.
  *
  * <p>{@link #start}, {@link #abort} and the result all run on the scope's event loop, which settles their races.
  */
-public abstract class Task<T> implements UniSubscription, Scope.Listener {
+public abstract class Task<T> implements UniSubscription, StopToken.Listener {
     protected final Scope scope = Scope.current();
 
+    /** Null if there is no deadline. */
+    protected final @Nullable StopToken token = scope.token();
+
     private @Nullable UniSubscriber<? super T> subscriber;
+    private boolean awaited;
     private boolean started;
     private boolean done;
 
     /**
-     * Makes and starts a task for each subscriber, in the subscriber's scope. Outside a request or job, it gets a scope
-     * of its own with the default limit.
+     * Makes and starts a task for each subscriber, in the subscriber's scope. Outside a request or job, and after its
+     * end, it gets a scope of its own with the default limit.
      */
     public static <T> Uni<T> uni(Supplier<? extends Task<T>> tasks) {
         return new AbstractUni<T>() {
             @Override
             public void subscribe(UniSubscriber<? super T> subscriber) {
                 Scope known = Scope.find();
-                if (known == null || !known.isOperation()) {
+                if (known == null || !known.isOperation() || known.hasLapsed()) {
                     AbstractUni.subscribe(
                             Arc.container().instance(Jobs.class).get().alone(this), subscriber);
                     return;
@@ -48,6 +52,7 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
                     return;
                 }
                 task.subscriber = subscriber;
+                task.setAwaited(true);
                 subscriber.onSubscribe(task);
                 task.scope.execute(task::begin);
             }
@@ -57,8 +62,14 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
     /** Begins the work, which must end in {@link #succeed} or {@link #fail} unless it is aborted. */
     protected abstract void start();
 
-    /** Stops the work, because its scope has ended or its subscriber has cancelled. */
+    /** Stops the work, because its scope has been stopped or its subscriber has cancelled. */
     protected abstract void abort();
+
+    /** At a stop, aborts and fails. Override it for work that stops by itself, and may yet turn out to have succeeded. */
+    protected void interrupt(Problem reason) {
+        abort();
+        fail(reason);
+    }
 
     /** May be called from any thread. Ignored after an abort. */
     protected final void succeed(@Nullable T result) {
@@ -73,7 +84,7 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
     protected final void fail(Throwable failure) {
         scope.execute(() -> {
             // Past the deadline, whatever else went wrong, it is the time that ran out.
-            Problem over = reasonToStop();
+            Problem over = done ? null : StopToken.reportFailure(token);
             if (finish()) {
                 requireNonNull(subscriber).onFailure(over == null ? failure : over);
             }
@@ -92,15 +103,25 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
 
     @Override
     public final void stop(Problem reason) {
-        if (!done && reasonToStop() != null) {
-            abort();
-            fail(reason);
+        if (!done) {
+            interrupt(reason);
         }
     }
 
     /** Why the work must stop, or null. */
-    protected @Nullable Problem reasonToStop() {
-        return scope.reasonToStop();
+    protected final @Nullable Problem reasonToStop() {
+        return StopToken.reasonToStop(token);
+    }
+
+    /** Pass false while the task only waits for the application's own code, which a stop must then cancel. */
+    protected final void setAwaited(boolean now) {
+        if (now && !awaited && !done) {
+            awaited = true;
+            scope.lifecycle().beginWait();
+        } else if (!now && awaited) {
+            awaited = false;
+            scope.lifecycle().endWait();
+        }
     }
 
     /** Names the stage that a 504 would give from now on. */
@@ -110,11 +131,11 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
 
     /** {@link Long#MAX_VALUE} if there is no deadline. */
     protected final long millisLeft() {
-        return scope.millisLeft();
+        return StopToken.millisLeft(token);
     }
 
     protected final long deadlineNanos() {
-        return scope.deadlineNanos();
+        return token == null ? scope.deadlineNanos() : token.deadlineNanos();
     }
 
     /** Runs the action on the scope's event loop, unless the result is cancelled first. */
@@ -127,11 +148,14 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
     }
 
     private void begin() {
-        if (scope.reasonToStop() != null || (!done && !scope.listen(this))) {
+        if (reasonToStop() != null) {
             // In a later turn, so that code which retries at once cannot keep the event loop from cancelling it.
             scope.context().runOnContext(later -> fail(Scope.OVER));
         } else if (!done) {
             started = true;
+            if (token != null) {
+                token.listen(this);
+            }
             try {
                 start();
             } catch (RuntimeException e) {
@@ -145,7 +169,10 @@ public abstract class Task<T> implements UniSubscription, Scope.Listener {
             return false;
         }
         done = true;
-        scope.forget(this);
+        setAwaited(false);
+        if (token != null) {
+            token.forget(this);
+        }
         if (started) {
             scope.enter(Stage.HANDLER);
         }

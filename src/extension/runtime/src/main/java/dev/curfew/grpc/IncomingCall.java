@@ -15,16 +15,21 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.vertx.core.Vertx;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One gRPC call's scope. Any method may write, so a caller can stop it only if its operation has a limit. */
 final class IncomingCall<Q, A> extends Scope {
+    /** Tells a caller with Curfew that more of its time would not have helped. */
+    static final String AT_OWN_LIMIT = ", at the method's own limit";
+
     private final ServerCall<Q, A> call;
     private final OperationMeters meters;
     private final long offerMs;
     private final Tracing tracing;
     private final FailureLog log;
+    private final AtomicBoolean entered = new AtomicBoolean();
 
     /** Guarded by this object's lock, as the call itself is not safe for two threads. */
     private boolean ended;
@@ -78,7 +83,7 @@ final class IncomingCall<Q, A> extends Scope {
                         status.isOk() ? null : explain(requireNonNullElseGet(status.getCause(), status::asException));
                 if (ours != null) {
                     expired(ours);
-                } else if (end(status.isOk() ? 200 : 500, null, () -> call.close(status, trailers)) && isStoppable()) {
+                } else if (end(status.isOk() ? 200 : 500, null, () -> call.close(status, trailers))) {
                     finish();
                 }
             }
@@ -88,16 +93,28 @@ final class IncomingCall<Q, A> extends Scope {
     @Override
     protected void expired(Problem reason) {
         Status status = (reason.status() == 504 ? Status.DEADLINE_EXCEEDED : Status.UNAVAILABLE)
-                .withDescription(reason.summary());
+                .withDescription(reason.summary() + ("limit".equals(reason.member("limitedBy")) ? AT_OWN_LIMIT : ""));
         if (end(reason.status(), reason, () -> call.close(status, new Metadata()))) {
             log.log(Logger.Level.WARN, this, Integer.toString(reason.status()), reason::summary, null);
         }
-        close(reason);
+        stopWork(reason);
     }
 
     void callerGone() {
         if (isStoppable() && end(499, null, () -> {})) {
-            close(OVER);
+            stopWork(OVER);
+        }
+    }
+
+    /** False if a method has been entered already. */
+    boolean enterMethod() {
+        return entered.compareAndSet(false, true);
+    }
+
+    private void stopWork(Problem reason) {
+        stop(reason);
+        if (!entered.get()) {
+            lifecycle().methodEnded();
         }
     }
 
@@ -115,11 +132,6 @@ final class IncomingCall<Q, A> extends Scope {
         meters.record(status, false, problem, budget().millis(), System.nanoTime() - startNanos());
         answer.run();
         return true;
-    }
-
-    @Override
-    public boolean isStoppable() {
-        return operation().hasLimit();
     }
 
     @Override

@@ -27,6 +27,7 @@ import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.eclipse.microprofile.config.Config;
 
 /** Gives each call of the application's gRPC services its scope. Health checks and reflection have none. */
 @Singleton
@@ -45,8 +46,10 @@ public class IncomingCalls implements ServerInterceptor, Prioritized {
         this.marginMs = settings.safetyMargin().toMillis();
     }
 
-    void start(@Observes StartupEvent start, Gate gate) {
-        gate.leaveGrpcAlone();
+    void start(@Observes StartupEvent start, Gate gate, Config config) {
+        if (!config.getValue("quarkus.grpc.server.use-separate-server", Boolean.class)) {
+            gate.leaveGrpcAlone();
+        }
     }
 
     /** Just inside Quarkus's own, which makes the call's context. */

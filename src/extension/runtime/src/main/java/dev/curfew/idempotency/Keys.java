@@ -1,5 +1,6 @@
 package dev.curfew.idempotency;
 
+import dev.curfew.deadline.Scope;
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Lookup;
 import dev.curfew.postgres.Statements;
@@ -32,6 +33,17 @@ public final class Keys {
     private static final Effect STORE =
             new Effect("WITH answer (status, body, location) AS (VALUES ($1::integer, $2::text, $3::text))");
 
+    /** Yields what is stored, or else takes the key. A repeat that overlaps waits here for the first try to end. */
+    private static final String CLAIM = """
+            WITH stored AS MATERIALIZED (%s), claimed AS (
+                INSERT INTO idempotency_keys (id, fingerprint, body) SELECT $1, $2, '' WHERE NOT EXISTS (SELECT FROM stored))
+            SELECT * FROM stored""".formatted(KeyTable.read(1));
+
+    /** Unlike an UPDATE, this finds its row by the index whatever the planner believes of the table. */
+    private static final String ANSWER = """
+            INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location) VALUES ($1, $2, now(), $3, $4, $5)
+            ON CONFLICT (id) DO UPDATE SET completed_at = now(), status = excluded.status, body = excluded.body, location = excluded.location""";
+
     private final Database db;
     private final Lookup<Row> stored;
 
@@ -42,34 +54,67 @@ public final class Keys {
 
     /** Runs a one-statement write. If it breaks a constraint of its own, that {@code PgException} comes through. */
     public Uni<Answer> once(Key key, Effect effect, Tuple arguments) {
-        return orReplay(key, apply(db, key, effect, arguments));
+        return onceOrElse(key, effect, arguments, () -> {
+            throw new IllegalStateException("The effect yielded no answer, so its writes have been undone.");
+        });
     }
 
     /**
-     * Runs a write that covers only the usual case, and is the cheaper for it. If it yields no answer, the key stays unused
-     * and {@code otherwise} takes over. <b>It must then have written nothing</b>: let each write select from the one before,
-     * and {@code answer} from the last.
+     * Runs a write that covers only the usual case, and is the cheaper for it. If it yields no answer, its writes are
+     * undone, the key stays unused and {@code otherwise} takes over.
      */
     public Uni<Answer> onceOrElse(Key key, Effect effect, Tuple arguments, Supplier<Uni<Answer>> otherwise) {
-        Tuple all = extend(arguments, key.id(), key.fingerprint());
-        return orReplay(
-                key,
-                db.optional(effect.sqlIfAnswered, all, row -> read(key, row))
-                        .chain(answer -> answer.map(Uni.createFrom()::item).orElseGet(otherwise)));
+        return orReplay(key, apply(key, effect, arguments), otherwise);
     }
 
     /**
-     * Runs a transaction and stores its answer in it. If the work fails with a 4xx {@code Problem}, it rolls back and
-     * that refusal is stored. A 400, 401, 403, 408, 425, 429 or 5xx, thrown or returned, rolls back and is not stored.
-     * Work outside Postgres is not undone, so do none in it.
+     * Runs a transaction and stores its answer in it. The function does not run for a key that has an answer. If it fails
+     * with a 4xx {@code Problem}, it rolls back and that refusal is stored. A 400, 401, 403, 408, 425, 429 or 5xx, thrown or
+     * returned, rolls back and is not stored.
+     *
+     * <p>Only statements on the function's argument commit with the key. So while it runs, the stock database clients fail,
+     * Hibernate included, as does a REST client's write that has no key of its own.
      */
     public Uni<Answer> once(Key key, Function<Statements, Uni<Answer>> work) {
-        Uni<Answer> first = db.transaction(tx -> work.apply(tx).chain(answer -> store(tx, key, answer)))
+        Uni<Answer> first = db.transaction(tx -> tx.optional(
+                                CLAIM, Tuple.of(key.id(), key.fingerprint()), row -> read(key, row))
+                        .chain(stored -> stored.map(Uni.createFrom()::item).orElseGet(() -> runClaimed(tx, key, work))))
+                .onFailure(Unstored.class)
+                .recoverWithItem(unstored -> unstored.answer)
                 .onFailure(failure -> failure instanceof Problem problem
+                        && !problem.equals(REUSED)
                         && problem.status() >= 400
                         && Answer.isStored(problem.status()))
-                .recoverWithUni(refusal -> store(db, key, Answer.refusal((Problem) refusal)));
-        return orReplay(key, first);
+                .recoverWithUni(refusal -> {
+                    Answer answer = Answer.refusal((Problem) refusal);
+                    return apply(key, STORE, Tuple.of(answer.status(), answer.body(), answer.location()));
+                });
+        return orReplay(key, first, null);
+    }
+
+    private static Uni<Answer> runClaimed(Statements tx, Key key, Function<Statements, Uni<Answer>> work) {
+        Scope scope = Scope.current();
+        scope.countKeyedTransaction(1);
+        return Uni.createFrom()
+                .deferred(() -> work.apply(tx))
+                .onTermination()
+                .invoke(() -> scope.countKeyedTransaction(-1))
+                .call(answer -> Answer.isStored(answer.status())
+                        ? tx.execute(
+                                ANSWER,
+                                Tuple.of(
+                                        key.id(), key.fingerprint(), answer.status(), answer.body(), answer.location()))
+                        : Uni.createFrom().failure(new Unstored(answer)));
+    }
+
+    /** Rolls the transaction back, and carries an answer that says nothing final. */
+    private static final class Unstored extends RuntimeException {
+        final transient Answer answer;
+
+        Unstored(Answer answer) {
+            super(null, null, false, false);
+            this.answer = answer;
+        }
     }
 
     /** Completes an unfinished key with this answer, or replays the answer of whoever got there first. */
@@ -77,12 +122,15 @@ public final class Keys {
         if (!Answer.isStored(answer.status())) {
             return Uni.createFrom().item(answer);
         }
-        Tuple all = extend(arguments, answer.status(), answer.body(), answer.location(), keyId);
-        return db.execute(finish.sql, all)
-                .chain(stored -> stored == 1
-                        ? Uni.createFrom().item(answer)
-                        : find(keyId)
-                                .map(first -> first.filter(Answer::isFinished).orElse(answer)));
+        return db.execute(finish.sql, extend(arguments, answer.status(), answer.body(), answer.location(), keyId))
+                .replaceWith(answer)
+                .onFailure(Effect::gaveNoAnswer)
+                .recoverWithUni(() -> find(keyId).map(first -> {
+                    if (first.isPresent() && !first.get().isFinished()) {
+                        throw new IllegalStateException("The finish yielded no row, so its writes have been undone.");
+                    }
+                    return first.orElse(answer);
+                }));
     }
 
     /** What is stored under the key, without running anything. If that is for another request, the caller gets a 422. */
@@ -94,12 +142,8 @@ public final class Keys {
         return stored.optional(keyId).map(found -> found.map(row -> Answer.from(row, true)));
     }
 
-    private static Uni<Answer> store(Statements on, Key key, Answer answer) {
-        return apply(on, key, STORE, Tuple.of(answer.status(), answer.body(), answer.location()));
-    }
-
-    private static Uni<Answer> apply(Statements on, Key key, Effect effect, Tuple arguments) {
-        return on.one(effect.sql, extend(arguments, key.id(), key.fingerprint()), row -> read(key, row));
+    private Uni<Answer> apply(Key key, Effect effect, Tuple arguments) {
+        return db.one(effect.sql, extend(arguments, key.id(), key.fingerprint()), row -> read(key, row));
     }
 
     /** A row that has only just been stored comes without its fingerprint. */
@@ -112,14 +156,18 @@ public final class Keys {
     }
 
     /** A repeat can trip over its first run's data before it reaches the key, so any such failure looks the key up. */
-    private Uni<Answer> orReplay(Key key, Uni<Answer> first) {
+    private Uni<Answer> orReplay(Key key, Uni<Answer> first, @Nullable Supplier<Uni<Answer>> ifNoAnswer) {
         return first.onFailure(failure -> failure instanceof PgException
                         || (failure instanceof Problem problem && problem.status() < 499 && !problem.equals(REUSED)))
-                .recoverWithUni(failure -> find(key)
-                        .chain(stored -> stored.or(() -> Effect.unstored(failure))
-                                .map(Uni.createFrom()::item)
-                                .orElseGet(
-                                        () -> Uni.createFrom().failure(hitOwnKey(failure) ? JUST_EXPIRED : failure))));
+                .recoverWithUni(failure -> find(key).chain(stored -> {
+                    Optional<Answer> answer = stored.or(() -> Effect.unstored(failure));
+                    if (answer.isPresent()) {
+                        return Uni.createFrom().item(answer.get());
+                    }
+                    return ifNoAnswer != null && Effect.gaveNoAnswer(failure)
+                            ? ifNoAnswer.get()
+                            : Uni.createFrom().failure(hitOwnKey(failure) ? JUST_EXPIRED : failure);
+                }));
     }
 
     private static boolean hitOwnKey(Throwable failure) {

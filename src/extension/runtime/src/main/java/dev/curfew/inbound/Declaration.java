@@ -12,4 +12,7 @@ public final class Declaration implements HandlerChainCustomizer {
     public String path = "{any:.*}";
 
     public boolean noDeadline;
+
+    /** Whether it has Quarkus's {@code @Cancellable(false)}. */
+    public boolean outlastsHangUp;
 }

@@ -10,12 +10,9 @@ record Endpoint(Declaration declared, OperationMeters meters, PathShape path, bo
     }
 
     /** Existing code may write in two steps, so a caller can stop a write only once the team has given it a limit. */
-    boolean isStoppable() {
-        return !declared.noDeadline && (operation().hasLimit() || isRead(declared.httpMethod));
-    }
-
     boolean hasDeadline(long offerMs) {
-        return isStoppable() && (operation().hasLimit() || offerMs != Budget.NONE);
+        return !declared.noDeadline
+                && (operation().hasLimit() || (offerMs != Budget.NONE && isRead(declared.httpMethod)));
     }
 
     boolean mayServe(String method, String requestPath) {

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ public final class Endpoints {
     private final List<OptionalService> services;
     private final Meters meters;
     private List<Endpoint> all = List.of();
-    private List<Endpoint> exempt = List.of();
+    private String frameworkPath = "/q/";
     private @Nullable OperationMeters unrouted;
     private boolean anyHasLimit;
 
@@ -36,18 +37,20 @@ public final class Endpoints {
         this.meters = meters;
     }
 
-    /** Called once, before the server starts. */
-    void declare(List<Declaration> methods) {
+    /** Called once, before the server starts. Health checks and their like are under the framework's path. */
+    void declare(List<Declaration> methods, String frameworkPath) {
+        this.frameworkPath = frameworkPath;
         all = methods.stream().map(this::of).filter(Endpoint::on).toList();
-        exempt = all.stream().filter(endpoint -> endpoint.declared().noDeadline).toList();
+
         anyHasLimit = all.stream().anyMatch(endpoint -> endpoint.operation().hasLimit());
         long largest = all.stream()
                 .filter(endpoint -> !endpoint.declared().noDeadline)
                 .mapToLong(endpoint -> endpoint.operation().limitMs())
                 .max()
                 .orElse(Budget.NONE);
+        Operation none = operations.none();
         unrouted = new OperationMeters(
-                new Operation("none", largest, operations.none().maxStatementMs()), meters);
+                new Operation(none.name(), largest, none.maxStatementMs(), none.cleanUpMs()), meters);
     }
 
     Endpoint of(Declaration method) {
@@ -89,12 +92,25 @@ public final class Endpoints {
      */
     @Nullable
     Endpoint sureOfDeadline(RoutingContext request, long offerMs) {
+        return sureTo(request, endpoint -> endpoint.hasDeadline(offerMs));
+    }
+
+    /** Before routing: whether the request is sure to be for an endpoint that reads the timeout header. */
+    boolean sureToReadHeader(RoutingContext request) {
+        return sureTo(request, endpoint -> !endpoint.declared().noDeadline) != null;
+    }
+
+    /** A path that matches nearly anything may as well be a static file's or a route's, so routing has to tell. */
+    private @Nullable Endpoint sureTo(RoutingContext request, Predicate<Endpoint> condition) {
         String method = request.request().method().name();
         String path = request.normalizedPath();
+        if (path.startsWith(frameworkPath)) {
+            return null;
+        }
         Endpoint found = null;
         for (Endpoint endpoint : all) {
             if (endpoint.mayServe(method, path)) {
-                if (!endpoint.hasDeadline(offerMs)) {
+                if (!condition.test(endpoint) || endpoint.path().isOpenAtStart()) {
                     return null;
                 }
                 found = found == null || found.meters().equals(endpoint.meters())
@@ -119,13 +135,5 @@ public final class Endpoints {
                 .distinct()
                 .sorted()
                 .toList();
-    }
-
-    /** Before routing: whether the request may be for an endpoint that has {@link NoDeadline}. */
-    boolean mayBeExempt(RoutingContext request) {
-        return !exempt.isEmpty()
-                && exempt.stream()
-                        .anyMatch(endpoint ->
-                                endpoint.mayServe(request.request().method().name(), request.normalizedPath()));
     }
 }

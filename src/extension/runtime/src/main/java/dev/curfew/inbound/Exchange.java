@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Crowd;
 import dev.curfew.deadline.Headers;
+import dev.curfew.deadline.Lifecycle;
 import dev.curfew.deadline.Operation;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
+import dev.curfew.deadline.Stops;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
 import io.netty.channel.Channel;
@@ -21,6 +23,7 @@ import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,12 +54,18 @@ final class Exchange extends Scope {
     private final RoutingContext routing;
     private final long offerMs;
     private final Tracing.Span span;
+
     private final AtomicReference<Progress> progress = new AtomicReference<>(Progress.WAITING);
     private volatile @Nullable Endpoint endpoint;
     private volatile @Nullable Endpoint likely;
     private volatile boolean guessed;
     private volatile boolean invoked;
+
+    /** Set before {@link #invoke} looks for a stop, so a stop that does not find it set knows that the method never runs. */
+    private volatile boolean invoking;
+
     private volatile boolean ended;
+    private boolean begun;
     private @Nullable Problem badHeader;
     private @Nullable Set<Exchange> lasting;
     private @Nullable Problem problem;
@@ -89,7 +98,11 @@ final class Exchange extends Scope {
         if (home != null) {
             postponeTimer();
             home.arrived(this);
+            if (hasDeadline() || gate.endpoints.anyHasLimit()) {
+                SlowCallers.spareOtherStreams(routing.request());
+            }
         }
+        begun = true;
         badHeader = refusal;
         open(Stage.AUTHENTICATION);
         routing.addEndHandler(done -> execute(this::end));
@@ -111,9 +124,11 @@ final class Exchange extends Scope {
 
     /** Its loop's first beat since it came has passed. From now on it has a timer, and {@link #enlist}s in the set. */
     void outlast(Set<Exchange> running) {
+        if (!ended || isStoppable()) {
+            startTimer();
+        }
         if (!ended) {
             lasting = running;
-            startTimer();
             enlist();
         }
     }
@@ -129,14 +144,16 @@ final class Exchange extends Scope {
     void routeTo(Endpoint matched) {
         endpoint = matched;
         Operation known = matched.operation();
-        narrow(known, matched.isStoppable() ? Budget.of(offerMs, known.limitMs()) : new Budget(Budget.NONE, false));
+        narrow(
+                known,
+                matched.hasDeadline(offerMs) ? Budget.of(offerMs, known.limitMs()) : new Budget(Budget.NONE, false));
         span.with("curfew.operation", known.name());
         if (hasDeadline()) {
             span.with(Tracing.BUDGET, budget().millis());
             execute(this::enlist);
         }
-        if (ended && matched.isStoppable()) {
-            close(OVER);
+        if (ended && hasDeadline() && !matched.declared().outlastsHangUp) {
+            stop(OVER);
         }
         if (badHeader != null && !matched.declared().noDeadline) {
             throw badHeader;
@@ -145,11 +162,22 @@ final class Exchange extends Scope {
 
     /** Throws unless the endpoint's method may run. Once a problem has said that it never ran, it never does. */
     void invoke() {
+        invoking = true;
         check();
         if (progress.compareAndExchange(Progress.WAITING, Progress.INVOKED) == Progress.REFUSED) {
             throw OVER;
         }
         invoked = true;
+        lifecycle().methodBegins();
+    }
+
+    /** Quarkus does that too, but at once. At a deadline it is left alone, since others may be waiting for it. */
+    void cancelAfterHangUp(CompletableFuture<?> result) {
+        lifecycle().budget().listen(reason -> {
+            if (reason.code().equals(OVER.code())) {
+                lifecycle().when(Lifecycle.Due.CANCEL, () -> result.cancel(true));
+            }
+        });
     }
 
     /** Reserves the response for the application's own answer. False if a problem has it. */
@@ -166,7 +194,7 @@ final class Exchange extends Scope {
                 || routing.response().headWritten()) {
             send(timeout, null, before);
         }
-        close(timeout);
+        stopWork(timeout);
     }
 
     void refuse(Problem reason, @Nullable Throwable cause) {
@@ -259,12 +287,21 @@ final class Exchange extends Scope {
             long leftNanos = budget().millis() == Budget.NONE ? 0 : deadlineNanos() - System.nanoTime();
             SlowCallers.clear(routing.request(), gate.unread, check -> after(Math.max(leftNanos, LINGER_NANOS), check));
         }
-        if (matched == null ? sent == null && (status != 499 || !isStoppable()) : !matched.isStoppable()) {
+        if (!begun || !isStoppable()) {
             disarm();
-        } else if (status == 499 || (sent != null && (matched == null || status == 503 || status == 504))) {
-            close(sent == null ? OVER : sent);
-        } else {
+        } else if (sent != null && (Stops.isStopOrOverload(sent) || sent.equals(LastCall.SHUTTING_DOWN))) {
+            stopWork(sent);
+        } else if (status != 499) {
             finish();
+        } else if (matched == null || !matched.declared().outlastsHangUp) {
+            stopWork(OVER);
+        }
+    }
+
+    private void stopWork(Problem reason) {
+        stop(reason);
+        if (!invoking) {
+            lifecycle().methodEnded();
         }
     }
 
@@ -275,7 +312,7 @@ final class Exchange extends Scope {
     @Override
     public boolean isStoppable() {
         Endpoint matched = endpoint;
-        return matched != null ? matched.isStoppable() : sureOfDeadline() != null;
+        return matched != null ? matched.hasDeadline(offerMs) : sureOfDeadline() != null;
     }
 
     /** See {@link Endpoints#sureOfDeadline}. */
@@ -294,7 +331,7 @@ final class Exchange extends Scope {
     }
 
     @Override
-    protected boolean isOperation() {
+    public boolean isOperation() {
         return endpoint != null || isStoppable();
     }
 

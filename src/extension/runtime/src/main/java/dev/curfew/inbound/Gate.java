@@ -11,8 +11,11 @@ import io.quarkus.arc.Arc;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
@@ -47,7 +50,7 @@ public final class Gate {
         this.marginMs = settings.safetyMargin().toMillis();
     }
 
-    /** From now on a gRPC call passes untouched, and leaves its request in its context under this class. */
+    /** For gRPC on the main server: a call passes untouched, and leaves its request in its context under this class. */
     public void leaveGrpcAlone() {
         servesGrpc = true;
     }
@@ -57,8 +60,7 @@ public final class Gate {
             routing.next(); // It has been rerouted.
             return;
         }
-        String type = servesGrpc ? routing.request().getHeader(HttpHeaders.CONTENT_TYPE) : null;
-        if (type != null && type.startsWith("application/grpc")) {
+        if (servesGrpc && isGrpc(routing.request())) {
             Vertx.currentContext().putLocal(Gate.class, routing);
             routing.next();
             return;
@@ -76,7 +78,7 @@ public final class Gate {
         Loop loop = connection.eventLoop().inEventLoop() ? loopOf(connection, offerMs) : null;
         long unreadNanos = loop == null ? 0 : loop.unreadNanos(connection, now);
         var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
-        if (refusal != null && !endpoints.mayBeExempt(routing)) {
+        if (refusal != null && endpoints.sureToReadHeader(routing)) {
             exchange.refuse(refusal, null);
         } else if (loop == null) {
             exchange.begin(null, connection, refusal);
@@ -85,6 +87,14 @@ public final class Gate {
             admission.decide(
                     exchange, loop, offerMs, unreadNanos, now, () -> exchange.begin(loop, connection, badHeader));
         }
+    }
+
+    /** As Quarkus decides it. Anything else goes on to Quarkus REST, whatever it calls itself. */
+    private static boolean isGrpc(HttpServerRequest request) {
+        String type = request.getHeader(HttpHeaders.CONTENT_TYPE);
+        return request.version() == HttpVersion.HTTP_2
+                && type != null
+                && type.toLowerCase(Locale.ROOT).startsWith("application/grpc");
     }
 
     private Loop loopOf(Channel connection, long offerMs) {

@@ -26,16 +26,24 @@ final class Http2Reset extends ChannelInboundHandlerAdapter implements Http2Life
         if (http2.connection().stream(streamId) == null) {
             return;
         }
+        guard(netty, http2);
+        http2.resetStream(netty, streamId, Http2Error.CANCEL.code(), netty.newPromise());
+        netty.flush();
+    }
+
+    static void guard(ChannelHandlerContext netty, Http2ConnectionHandler http2) {
         if (netty.pipeline().get(Http2Reset.class) == null) {
             var guard = new Http2Reset(http2);
             netty.pipeline().addBefore(netty.name(), null, guard);
             http2.encoder().lifecycleManager(guard);
         }
-        http2.resetStream(netty, streamId, Http2Error.CANCEL.code(), netty.newPromise());
-        netty.flush();
     }
 
     private boolean followsFromReset(Throwable failure) {
+        if (failure instanceof IllegalArgumentException
+                && String.valueOf(failure.getMessage()).startsWith("Stream no longer exists")) {
+            return true; // The caller has reset it while a worker thread's answer was on its way to the event loop.
+        }
         Http2Stream stream = failure instanceof Http2Exception.StreamException error
                 ? http2.connection().stream(error.streamId())
                 : null;

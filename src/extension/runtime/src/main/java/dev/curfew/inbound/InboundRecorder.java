@@ -9,8 +9,8 @@ import java.util.List;
 /** Hands what the build has found to the running application. */
 @Recorder
 public class InboundRecorder {
-    public void declare(List<Declaration> methods) {
-        Arc.container().instance(Endpoints.class).get().declare(methods);
+    public void declare(List<Declaration> methods, String frameworkPath) {
+        Arc.container().instance(Endpoints.class).get().declare(methods, frameworkPath);
     }
 
     public Handler<RoutingContext> gate() {

@@ -11,7 +11,7 @@ import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Answers the requests that would outlast a graceful shutdown, just before it ends, and so stops their work. */
 public final class LastCall implements ShutdownListener {
-    private static final Problem SHUTTING_DOWN = Problem.unavailable("shutting-down", "This process is shutting down.");
+    static final Problem SHUTTING_DOWN = Problem.unavailable("shutting-down", "This process is shutting down.");
     private static final long AHEAD_MS = 500;
 
     @Override

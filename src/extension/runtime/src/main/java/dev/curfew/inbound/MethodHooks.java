@@ -8,7 +8,9 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.NotFoundException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import org.jboss.resteasy.reactive.common.model.ResourceClass;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
@@ -79,21 +81,45 @@ public final class MethodHooks implements HandlerChainCustomizer {
         }
     }
 
+    /** On a hang-up Quarkus would cancel at once and destroy the request's beans, which leaves no room for clean-up. */
     private static void afterMethod(ResteasyReactiveRequestContext rest) {
         Exchange exchange = Exchange.ofThisRequest();
-        if (exchange != null && exchange.isStoppable()) {
-            if (rest.getResult() instanceof Uni<?> uni) {
-                rest.setResult(exchange.bound(uni));
-            } else if (rest.getResult() instanceof Flow.Publisher<?> stream) {
-                rest.setResult(Streams.bound(exchange, stream, rest::close));
-            }
+        if (exchange == null || !exchange.isStoppable()) {
+            return;
         }
+        exchange.lifecycle().methodReturned();
+        if (rest.getResult() instanceof Uni<?> uni) {
+            await(rest, exchange.cancelIfStuck(uni));
+        } else if (rest.getResult() instanceof CompletionStage<?> stage) {
+            if (stage instanceof CompletableFuture<?> future) {
+                exchange.cancelAfterHangUp(future);
+            }
+            await(rest, Uni.createFrom().completionStage(stage));
+        } else if (rest.getResult() instanceof Flow.Publisher<?> stream) {
+            rest.setResult(Streams.bound(exchange, stream, rest::close));
+        } else {
+            exchange.lifecycle().methodEnded();
+        }
+    }
+
+    private static void await(ResteasyReactiveRequestContext rest, Uni<?> result) {
+        rest.suspend();
+        result.subscribe()
+                .with(
+                        item -> {
+                            rest.setResult(item);
+                            rest.resume();
+                        },
+                        failure -> rest.resume(failure, true));
     }
 
     private static void beforeAnswer(ResteasyReactiveRequestContext rest) {
         Exchange exchange = Exchange.ofThisRequest();
-        if (exchange != null && !exchange.claim()) {
-            skipTheRest(rest);
+        if (exchange != null) {
+            exchange.lifecycle().methodEnded();
+            if (!exchange.claim()) {
+                skipTheRest(rest);
+            }
         }
     }
 
@@ -113,7 +139,8 @@ public final class MethodHooks implements HandlerChainCustomizer {
                 Problem ours = exchange.explain(failure);
                 if (ours != null) {
                     exchange.refuse(ours, null);
-                } else if ((onlyCarries ? failure.getCause() : failure) instanceof Problem own) {
+                } else if ((onlyCarries ? failure.getCause() : failure) instanceof Problem own
+                        && exchange.mayAnswerWith(own)) {
                     exchange.refuse(own, null);
                 }
             }

@@ -26,6 +26,10 @@ final class PathShape {
         parts = found.toArray(String[]::new);
     }
 
+    boolean isOpenAtStart() {
+        return parts.length > 0 && parts[0].equals(ANY);
+    }
+
     /** The path is a normalized one. A slash at its end and matrix parameters do not count. */
     boolean matches(String path) {
         return matches(path, 0, 0);

@@ -141,6 +141,14 @@ public final class SlowCallers {
         return netty(request).channel();
     }
 
+    /** Keeps one caller's reset of its stream from closing an HTTP/2 connection under the others. Call it on its loop. */
+    static void spareOtherStreams(HttpServerRequest request) {
+        if (request.version() == HttpVersion.HTTP_2
+                && netty(request).handler() instanceof Http2ConnectionHandler http2) {
+            Http2Reset.guard(netty(request), http2);
+        }
+    }
+
     /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */
     static void cutOff(HttpServerRequest request) {
         ChannelHandlerContext netty = netty(request);

@@ -1,6 +1,7 @@
 package dev.curfew.inbound;
 
-import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Lifecycle;
+import dev.curfew.deadline.StopToken;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import java.util.List;
@@ -18,17 +19,12 @@ final class Streams {
                         ? multi
                         : Multi.createFrom().publisher(stream))
                 .onSubscription()
-                .invoke(subscription -> {
-                    Scope.Listener cancel = reason -> {
-                        if (exchange.isBinding()) {
-                            subscription.cancel();
-                            release.run();
-                        }
-                    };
-                    if (!exchange.listen(cancel)) {
-                        cancel.stop(Scope.OVER);
-                    }
-                })
+                .invoke(subscription -> exchange.lifecycle().budget().listen(reason -> {
+                    StopToken.reportFailure(exchange.lifecycle().budget());
+                    subscription.cancel();
+                    exchange.lifecycle().methodEnded();
+                    exchange.lifecycle().when(Lifecycle.Due.RECLAIM, release);
+                }))
                 .filter(item -> exchange.claim());
         if (stream instanceof RestMulti.SyncRestMulti<T> rest) {
             var copy = RestMulti.fromMultiData(bound)

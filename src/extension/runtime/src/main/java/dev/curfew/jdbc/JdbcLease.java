@@ -1,338 +1,370 @@
 package dev.curfew.jdbc;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Lifecycle;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
+import dev.curfew.deadline.StopToken;
+import dev.curfew.postgres.ConnectionUse;
+import dev.curfew.postgres.Request;
+import dev.curfew.postgres.Request.Cancel;
 import dev.curfew.postgres.SqlStates;
-import dev.curfew.postgres.SqlText;
-import dev.curfew.postgres.Timeouts;
+import dev.curfew.postgres.SqlTraits;
 import dev.curfew.problem.Problem;
-import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
-import java.util.concurrent.locks.LockSupport;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: one scope's use of a connection, until it is closed or its JTA transaction is complete. Once the scope has stopped,
- * the running statement is cancelled, the transaction rolls back, and nothing more is sent or committed.
+ * One request's use of a connection, until Agroal takes it back. It sends each statement as its {@link ConnectionUse}
+ * allows, with the timeouts that it needs. The backend's lock guards its state.
  */
-public final class JdbcLease implements Scope.Listener, Synchronization {
-    public interface Step<T> {
-        @Nullable
-        T run() throws SQLException;
-    }
-
-    interface Command {
-        void send() throws SQLException;
-    }
-
-    private static final long CANCEL_GRACE_MS = 10;
-    private static final long CANCEL_AGAIN_MS = 40;
-
-    /** A statement sent this long ago may have met a standby that has been configured for five seconds. */
-    private static final long STALE_NANOS = 3_500_000_000L;
-
-    /** One statement on the wire. */
-    private record Running(String sql, boolean commitsItself, boolean standby, long sentNanos) {}
-
+final class JdbcLease {
     private final JdbcPool pool;
+    private final Backend backend;
     private final Scope scope;
-    private final boolean managed;
     private final Permit permit;
-    private volatile @Nullable Backend backend;
+    private final @Nullable JtaTransaction jta;
+    private final ConnectionUse use = new ConnectionUse();
+    private final List<Watch> watches = new CopyOnWriteArrayList<>();
+    private volatile @Nullable RunningStatement running;
+    private volatile boolean stopped;
 
-    // These are guarded by the backend's lock. Only the borrower's thread sets the first.
-    private @Nullable Running running;
-    private boolean committing;
-    private boolean undone;
-
-    JdbcLease(JdbcPool pool, Scope scope, boolean managed) {
+    JdbcLease(JdbcPool pool, Backend backend, Scope scope, Permit permit, @Nullable JtaTransaction jta) {
         this.pool = pool;
+        this.backend = backend;
         this.scope = scope;
-        this.managed = managed;
-        this.permit = new Permit(pool.permits, scope);
+        this.permit = permit;
+        this.jta = jta;
     }
 
-    Connection acquire(Step<Connection> fromAgroal) throws SQLException {
-        check();
-        if (backend != null) {
-            return requireNonNull(fromAgroal.run()); // The transaction's own connection.
-        }
-        scope.enter(Stage.QUEUE);
-        Connection connection = null;
+    boolean isDoomed() {
+        return stopped && use.isDoomed();
+    }
+
+    void run(Command command) throws SQLException {
+        backend.lock.lock();
         try {
-            if (!scope.listen(this)) {
-                check();
+            if (use.isDoomed() && command.sql.rollsBack()) {
+                use.ended(false);
+                command.pretend();
+                return;
             }
-            connection = permit.await(fromAgroal);
-            Backend lent = pool.backendOf(connection);
-            lent.lendTo(this);
-            backend = lent;
-            if (managed) {
-                pool.transactions.putResource(pool, this);
-                pool.transactions.registerInterposedSynchronization(this);
+            boolean repeatable = !command.sql.isPlain() && command.isRepeatable();
+            RunningStatement statement = begin(command.sql, command.begins, command.sql.isPlain() || repeatable);
+            if (!send(statement, command, statement.wrapped && repeatable)) {
+                send(begin(command.sql, command.begins, false), command, false);
             }
-            if (scope.isStopped()) {
-                check();
+        } finally {
+            backend.lock.unlock();
+        }
+    }
+
+    /** Returns false if it has changed nothing, and can run only outside a transaction of ours. */
+    private boolean send(RunningStatement statement, Command command, boolean mayBeRepeated) throws SQLException {
+        try {
+            if (mustStop(statement)) {
+                backend.briefly(() -> command.send(mayBeRepeated)); // It only resets something, or rolls back.
+            } else {
+                command.send(mayBeRepeated);
             }
-            scope.enter(Stage.HANDLER);
-            return connection;
-        } catch (SQLException | RuntimeException e) {
-            release();
-            if (connection != null) {
-                connection.close();
+        } catch (SQLException e) {
+            SQLException failure = failed(statement, e);
+            if (mayBeRepeated && SqlStates.needsAutocommit(failure.getSQLState())) {
+                return false;
             }
-            check();
-            if (e instanceof Problem refusal) {
-                throw refusal(refusal);
-            }
+            throw failure;
+        } catch (RuntimeException | Error e) {
+            failed(statement, new SQLException(e));
             throw e;
+        }
+        succeeded(statement);
+        return true;
+    }
+
+    /** Refuses a statement, or makes ready for it. It must then end in {@link #succeeded} or {@link #failed}. */
+    RunningStatement begin(SqlTraits sql, boolean driverBegins, boolean mayWrap) throws SQLException {
+        Scope by = Scope.findWithin(scope);
+        var statement = new RunningStatement(pool, backend, Request.of(sql, by));
+        Request request = statement.request;
+        backend.lock.lock();
+        try {
+            statement.inOwnTransaction = driverBegins || backend.inTransaction() || use.isDoomed();
+            if (statement.inOwnTransaction || sql.controlsTransaction()) {
+                use.join(jta == null ? null : jta.token);
+                use.join(request.token());
+                watch(use.transaction());
+            }
+            watch(request.token());
+            running = statement; // Before the check, so that a stop finds it unless the check finds the stop.
+            if (request.token() != null) {
+                request.token().scope().lifecycle().beginWait();
+                request.token().scope().enter(Stage.DATABASE);
+            }
+            try {
+                check(statement);
+                prepare(
+                        statement,
+                        driverBegins,
+                        mayWrap,
+                        by != null && by.lifecycle().isInMethod());
+                check(statement); // It may have waited inside a pooler.
+            } catch (SQLException e) {
+                throw failed(statement, e);
+            }
+            backend.sending(sql);
+            statement.sending(request.cancel(statement.inOwnTransaction || statement.wrapped));
+            return statement;
+        } finally {
+            backend.lock.unlock();
+        }
+    }
+
+    /** Once the transaction manager has decided to commit, it is too late to refuse. */
+    private void check(RunningStatement statement) throws SQLException {
+        SqlTraits sql = statement.request.sql();
+        boolean decided = jta != null && jta.isCommitting() && sql.controlsTransaction() && !use.isDoomed();
+        Throwable reason = decided ? null : use.reasonToRefuse(statement.request);
+        if (reason != null) {
+            stopped = true;
+            use.refused(sql, reason, statement.inOwnTransaction);
+            throw new Refusal(reason);
         }
     }
 
     /**
-     * A statement that would commit by itself gets a transaction of its own if a cancel could meet its commit, or a
-     * pooler is in the way.
+     * A timeout cannot be called back, and work on another thread may have been left to outlast the answer. So only the
+     * method's own thread gets one. Nor does a statement that may commit inside itself and then wait for a standby.
      */
-    @Nullable
-    Object run(String sql, Step<Object> statement) throws SQLException {
-        Backend lent = requireNonNull(backend);
-        boolean bound = scope.isBinding();
-        long maxMs = scope.operation().maxStatementMs();
-        boolean wrap = false;
-        boolean standby = false;
+    private void prepare(RunningStatement statement, boolean driverBegins, boolean mayWrap, boolean inMethod)
+            throws SQLException {
+        Request request = statement.request;
+        SqlTraits sql = request.sql();
+        if (sql.commits() || sql.rollsBack()) {
+            backend.greet();
+            return;
+        }
+        long leftMs = inMethod ? request.millisLeft() : Budget.NONE;
+        if (use.isDoomed()) {
+            // It must not fail, and must leave no more behind than it would have inside the transaction.
+            statement.wrapped = true;
+            backend.briefly(() -> {
+                backend.greet();
+                backend.begin(leftMs, request.maxStatementMs());
+            });
+            return;
+        }
+        backend.greet();
+        boolean standby = !statement.inOwnTransaction && request.isBound() && backend.hasStandby();
+        statement.wrapped = !statement.inOwnTransaction
+                && mayWrap
+                && request.wantsTransaction(backend.isPooled(), standby)
+                && pool.allowsTransactions();
+        if (statement.wrapped) {
+            backend.begin(leftMs, request.maxStatementMs());
+        } else {
+            backend.fit(standby && !sql.isPlain() ? Budget.NONE : leftMs, request.maxStatementMs(), driverBegins);
+        }
+    }
+
+    boolean mustStop(RunningStatement statement) {
+        return use.reasonToStop(statement.request) != null;
+    }
+
+    /** Throws if a stop has caught its transaction meanwhile, so that nothing takes it for done. */
+    void succeeded(RunningStatement statement) throws SQLException {
+        SqlTraits sql = statement.request.sql();
+        statement.sending(Cancel.NEVER);
+        backend.lock.lock();
         try {
-            long now;
-            lent.lock.lock();
-            try {
-                now = System.nanoTime();
-                check(now);
-                boolean alone = !lent.inTransaction() && lent.driver.getAutoCommit();
-                standby = bound && alone && lent.hasStandby(now);
-                wrap = bound && alone && (standby || lent.pooled) && !SqlText.controlsTransaction(sql);
-                running = new Running(sql, alone && !wrap, standby, now);
-                scope.enter(Stage.DATABASE);
-                long leftMs = bound ? scope.millisLeft(now) : Budget.NONE;
-                if (wrap) {
-                    lent.begin(leftMs, maxMs);
-                } else {
-                    lent.fit(leftMs, maxMs);
+            use.ran(sql, true, backend.inTransaction());
+            if (use.isDoomed()) {
+                backend.rollBack();
+            } else {
+                if (backend.inTransaction() && !sql.onlyTouchesSession() && mustStop(statement)) {
+                    throw new SQLException("The statement's transaction was stopped.", "57014");
                 }
-            } finally {
-                lent.lock.unlock();
+                backend.sent(sql);
+                if (statement.wrapped) {
+                    backend.send("COMMIT");
+                    use.ended(true);
+                }
             }
-            Object result = send(statement, now);
-            if (Timeouts.mayBeChangedBy(sql)) {
-                lent.learnOwnTimeout();
-            }
-            if (wrap) {
-                commit(() -> lent.send("COMMIT"));
-            } else if (lent.inTransaction()) {
-                check();
-            }
-            return result;
+            end(statement);
         } catch (SQLException e) {
-            if (!wrap) {
-                throw e;
-            }
-            quietly(lent::rollBack);
-            if (!SqlStates.needsAutocommit(e.getSQLState())) {
-                throw e;
-            }
-            setRunning(new Running(sql, true, standby, System.nanoTime()));
-            quietly(() -> lent.fit(scope.millisLeft(), maxMs));
-            return send(statement, System.nanoTime());
+            throw failed(statement, e);
         } finally {
+            backend.lock.unlock();
+        }
+    }
+
+    /** Returns what to throw: our own reason, if the failure is of our making. */
+    SQLException failed(RunningStatement statement, SQLException failure) {
+        Request request = statement.request;
+        statement.sending(Cancel.NEVER);
+        backend.lock.lock();
+        try {
+            Throwable reason = failure instanceof Refusal ? failure.getCause() : explain(statement, failure);
+            if (reason != null && !(failure instanceof Refusal)) {
+                stopped = true;
+                use.stopped(reason, statement.inOwnTransaction);
+            }
+            if (use.isDoomed() && jta != null) {
+                jta.doom();
+            }
+            if (reason != null || statement.wrapped) {
+                try {
+                    backend.rollBack();
+                } catch (SQLException lost) {
+                    failure.addSuppressed(lost);
+                }
+            }
+            if (!(failure instanceof Refusal)) {
+                use.ran(request.sql(), false, backend.inTransaction());
+            }
+            StopToken.reportFailure(request.token());
+            return reason == null || failure instanceof Refusal ? failure : new Refusal(reason);
+        } finally {
+            end(statement);
+            backend.lock.unlock();
+        }
+    }
+
+    private @Nullable Throwable explain(RunningStatement statement, SQLException failure) {
+        if (!SqlStates.ranOutOfTime(failure.getSQLState()) && !statement.wasGivenUp()) {
+            return null;
+        }
+        Request request = statement.request;
+        Throwable reason = use.reasonToStop(request);
+        return reason == null
+                        && request.token() != null
+                        && request.tookTooLong(System.nanoTime() - statement.startNanos)
+                ? pool.operations.statementTooLong(request.token().scope())
+                : reason;
+    }
+
+    private void end(RunningStatement statement) {
+        statement.end();
+        running = null;
+        StopToken token = statement.request.token();
+        if (token != null) {
+            token.scope().enter(Stage.HANDLER);
+            token.scope().lifecycle().endWait();
+        }
+    }
+
+    /** Rolls back a transaction that a stop has caught, since the application's thread may be busy for long. */
+    private void reviewTransaction() {
+        backend.lock.lock();
+        try {
+            StopToken token = use.transaction();
+            if (!equals(backend.lease)
+                    || token == null
+                    || !backend.inTransaction()
+                    || running != null
+                    || (jta != null && jta.isCommitting())) {
+                return;
+            }
+            Problem reason = StopToken.reasonToStop(token);
+            if (reason != null && !token.scope().lifecycle().hasExemptWork()) {
+                doom(reason);
+            } else if (reason != null || StopToken.unlessReleased(token) == null) {
+                backend.briefly(() -> backend.fit(Budget.NONE, Budget.NONE, false)); // It goes on, for now or for good.
+            }
+        } catch (SQLException lost) {
+            // The application's thread finds that out for itself.
+        } finally {
+            backend.lock.unlock();
+        }
+    }
+
+    private void doom(Problem reason) throws SQLException {
+        use.stopped(reason, true);
+        stopped = true;
+        if (jta != null) {
+            jta.doom();
+        }
+        backend.rollBack();
+    }
+
+    /** Agroal is about to reset the connection, which commits what is open. Returns whether it is fit for its next user. */
+    boolean close() {
+        backend.lock.lock();
+        try {
+            Problem reason = StopToken.reasonToStop(use.transaction());
             if (running != null) {
-                setRunning(null);
+                running.end();
+                return false; // A COPY that was never finished.
+            } else if (reason != null && backend.inTransaction()) {
+                doom(reason);
             }
-            scope.enter(Stage.HANDLER);
-        }
-    }
-
-    private @Nullable Object send(Step<Object> statement, long sentNanos) throws SQLException {
-        check();
-        try {
-            return statement.run();
-        } catch (SQLException e) {
-            if (SqlStates.ranOutOfTime(e.getSQLState()) && scope.isBinding()) {
-                check();
-                if (scope.hasDeadline()
-                        && (System.nanoTime() - sentNanos) / 1_000_000 + 1
-                                >= scope.operation().maxStatementMs()) {
-                    throw refusal(pool.operations.statementTooLong(scope));
-                }
+            if (use.mustBeClosed()) {
+                return false;
+            } else if (use.mayHoldLocks() && !backend.isPooled() && !backend.wire.isClosed()) {
+                backend.briefly(() ->
+                        backend.driver.execSQLQuery(ConnectionUse.UNLOCK_ALL).close());
             }
-            throw e;
-        } finally {
-            setRunning(null);
-        }
-    }
-
-    /** Taking the lock waits for a cancel that is on its way, so that none can hit what is sent next. */
-    private void setRunning(@Nullable Running next) {
-        Backend lent = requireNonNull(backend);
-        lent.lock.lock();
-        try {
-            running = next;
-        } finally {
-            lent.lock.unlock();
-        }
-    }
-
-    /** Under the lock, no cancel is sent. */
-    private void quietly(Command command) throws SQLException {
-        Backend lent = requireNonNull(backend);
-        lent.lock.lock();
-        try {
-            command.send();
-        } finally {
-            lent.lock.unlock();
-        }
-    }
-
-    boolean hasWorkToCommit() {
-        Backend lent = requireNonNull(backend);
-        return lent.inTransaction() && !managed;
-    }
-
-    void commit(Command commit) throws SQLException {
-        quietly(() -> {
-            if (!managed && reasonToStop() != null) {
-                requireNonNull(backend).rollBack();
-            }
-            check();
-            commit.send();
-            requireNonNull(backend).timeouts.inTransaction(false);
-        });
-    }
-
-    /** A rollback to a savepoint may have undone our timeouts. */
-    void rolledBack() {
-        Backend lent = requireNonNull(backend);
-        lent.timeouts.inTransaction(lent.inTransaction());
-        if (lent.inTransaction()) {
-            lent.timeouts.forget();
-        }
-    }
-
-    /** Agroal would commit an open transaction as it resets the connection. */
-    void close(Connection stock) throws SQLException {
-        try (stock) {
-            if (!managed && !stock.isClosed()) {
-                quietly(() -> {
-                    Backend lent = requireNonNull(backend);
-                    if (lent.inTransaction() && reasonToStop() != null) {
-                        lent.rollBack();
-                    }
-                    lent.borrower = null;
-                });
-            }
-        } finally {
-            if (!managed) {
-                release();
-            }
-        }
-    }
-
-    @Override
-    public void beforeCompletion() {
-        Backend lent = requireNonNull(backend);
-        lent.lock.lock();
-        try {
-            committing = true;
-            if (reasonToStop() != null || undone) {
-                pool.transactions.setRollbackOnly();
-            }
-        } finally {
-            lent.lock.unlock();
-        }
-    }
-
-    @Override
-    public void afterCompletion(int status) {
-        release();
-    }
-
-    private void release() {
-        scope.forget(this);
-        permit.release(scope.isBinding() && scope.isStopped());
-    }
-
-    @Override
-    public void stop(Problem reason) {
-        permit.stop(reason, scope.isBinding());
-        Backend lent = backend;
-        if (lent != null && scope.isBinding() && !pool.cancellers.isShutdown()) {
-            pool.cancellers.execute(() -> undo(lent));
-        }
-    }
-
-    /** Cancels until the statement has ended, and then rolls back, since the application's thread may be busy for long. */
-    private void undo(Backend lent) {
-        for (long waitMs = CANCEL_GRACE_MS, tries = 0; ; waitMs = CANCEL_AGAIN_MS << Math.min(tries, 6), tries++) {
-            LockSupport.parkNanos(MILLISECONDS.toNanos(waitMs));
-            lent.lock.lock();
-            try {
-                Running now = running;
-                if (!equals(lent.borrower) || (now == null && committing)) {
-                    return;
-                } else if (now == null) {
-                    undone = true;
-                    lent.rollBack();
-                    return;
-                } else if (mayBeCancelled(now)) {
-                    (tries == 5 ? pool.cancelUnconfirmed : pool.cancelSent).run();
-                    lent.driver.cancelQuery(); // It returns once the server has closed that socket.
-                }
-            } catch (SQLException lost) {
-                return; // The application's thread finds that out for itself.
-            } finally {
-                lent.lock.unlock();
-            }
-        }
-    }
-
-    private boolean mayBeCancelled(Running statement) {
-        if (SqlText.isCommit(statement.sql()) || (statement.standby() && statement.commitsItself())) {
+            backend.returned();
+            return !backend.wire.isClosed();
+        } catch (SQLException lost) {
             return false;
+        } finally {
+            backend.lease = null;
+            backend.lock.unlock();
+            watches.forEach(watch -> watch.token.forget(watch));
+            permit.release(stopped);
         }
-        boolean unsure = statement.commitsItself()
-                ? System.nanoTime() - statement.sentNanos() > STALE_NANOS
-                : SqlText.controlsTransaction(statement.sql());
-        return !unsure || !pool.mayHaveStandby();
     }
 
-    private @Nullable Problem reasonToStop() {
-        return reasonToStop(System.nanoTime());
-    }
-
-    private @Nullable Problem reasonToStop(long now) {
-        return scope.isBinding() ? scope.reasonToStop(now) : null;
-    }
-
-    /** Code that swallows the exception must not commit what came before it. */
-    private void check() throws SQLException {
-        check(System.nanoTime());
-    }
-
-    private void check(long now) throws SQLException {
-        Problem reason = reasonToStop(now);
-        if (reason != null) {
-            if (managed && pool.transactions.getTransactionStatus() == Status.STATUS_ACTIVE) {
-                pool.transactions.setRollbackOnly();
+    private void watch(@Nullable StopToken token) {
+        if (token == null) {
+            return;
+        }
+        for (Watch known : watches) {
+            if (known.token.equals(token)) {
+                return;
             }
-            throw refusal(reason);
+        }
+        var watch = new Watch(token);
+        watches.add(watch);
+        token.listen(watch);
+    }
+
+    /** It is told on an event loop, so it must not wait for the backend's lock. */
+    private final class Watch implements StopToken.Listener {
+        final StopToken token;
+
+        Watch(StopToken token) {
+            this.token = token;
+        }
+
+        @Override
+        public void stop(Problem reason) {
+            RunningStatement statement = running;
+            if (statement != null && mustStop(statement)) {
+                statement.interrupt();
+            }
+            release();
+            Lifecycle lifecycle = token.scope().lifecycle();
+            if (lifecycle.hasExemptWork()) {
+                lifecycle.when(Lifecycle.Due.ROLL_BACK, this::release);
+            }
+        }
+
+        @Override
+        public void release() {
+            if (use.transaction() != null) {
+                pool.inBackground(JdbcLease.this::reviewTransaction);
+            }
         }
     }
 
-    private static SQLException refusal(Problem reason) {
-        return new SQLTimeoutException(reason.summary(), "57014", reason);
+    /** A stop or a refusal for load, as JDBC code expects a timeout to look. */
+    static final class Refusal extends SQLTimeoutException {
+        Refusal(Throwable reason) {
+            super(reason instanceof Problem problem ? problem.summary() : reason.getMessage(), "57014", reason);
+        }
     }
 }

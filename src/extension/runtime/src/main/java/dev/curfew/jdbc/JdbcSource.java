@@ -1,49 +1,68 @@
 package dev.curfew.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.agroal.api.AgroalDataSource;
+import io.agroal.api.AgroalDataSourceMetrics;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.IntSupplier;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.QueryExecutor;
 
 /** Internal: a datasource as the application sees it. The build makes a subclass that passes every other method on. */
 public abstract class JdbcSource implements AgroalDataSource {
     protected final AgroalDataSource stock;
     private final transient JdbcPool pool;
 
-    protected JdbcSource(String name, AgroalDataSource stock) {
-        this.stock = stock;
-        this.pool = new JdbcPool(name, stock);
+    /** Agroal's own figures, with those who wait in our queue counted among its waiters. */
+    public abstract static class Metrics implements AgroalDataSourceMetrics {
+        protected final AgroalDataSourceMetrics stock;
+        private final IntSupplier queued;
+
+        protected Metrics(AgroalDataSourceMetrics stock, IntSupplier queued) {
+            this.stock = stock;
+            this.queued = queued;
+        }
+
+        @Override
+        public final long awaitingCount() {
+            return stock.awaitingCount() + queued.getAsInt();
+        }
     }
 
-    /** Makes the build's subclass of {@link JdbcConnection}. */
-    protected abstract Connection front(JdbcLease lease, Connection connection);
+    @SuppressWarnings("this-escape") // The method reference is only kept.
+    protected JdbcSource(String name, AgroalDataSource stock) {
+        this.stock = stock;
+        this.pool = new JdbcPool(name, stock, this::newDriverFront);
+    }
+
+    // These two make the build's subclasses.
+    protected abstract DriverFront newDriverFront(BaseConnection driver, QueryExecutor executor);
+
+    protected abstract Metrics newMetrics(AgroalDataSourceMetrics metrics, IntSupplier queued);
 
     @Override
     public final Connection getConnection() throws SQLException {
-        return borrow(stock::getConnection);
+        return pool.borrow(stock::getConnection);
     }
 
     @Override
     public final Connection getConnection(String user, String password) throws SQLException {
-        return borrow(() -> stock.getConnection(user, password));
+        return pool.borrow(() -> stock.getConnection(user, password));
     }
 
     @Override
     public final Connection getReadOnlyConnection() throws SQLException {
-        return borrow(stock::getReadOnlyConnection);
+        return pool.borrow(stock::getReadOnlyConnection);
     }
 
-    private Connection borrow(JdbcLease.Step<Connection> fromAgroal) throws SQLException {
-        JdbcLease lease = pool.lease();
-        return lease == null
-                ? pool.leaveAlone(requireNonNull(fromAgroal.run()))
-                : front(lease, lease.acquire(fromAgroal));
+    @Override
+    public final AgroalDataSourceMetrics getMetrics() {
+        return newMetrics(stock.getMetrics(), pool.permits::waiters);
     }
 
     @Override
     public final void close() {
-        pool.cancellers.shutdown();
+        pool.close();
         stock.close();
     }
 }

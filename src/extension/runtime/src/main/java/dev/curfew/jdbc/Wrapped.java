@@ -35,7 +35,7 @@ public @interface Wrapped {
             }
             return Thread.currentThread()
                     .getContextClassLoader()
-                    .loadClass("dev.curfew.jdbc.generated.AgroalDataSource")
+                    .loadClass("dev.curfew.jdbc.generated.JdbcSource")
                     .getConstructor(String.class, AgroalDataSource.class)
                     .newInstance(name, stock);
         }

@@ -6,6 +6,7 @@ import dev.curfew.deadline.FailureLog;
 import dev.curfew.deadline.Scope;
 import dev.curfew.inbound.Endpoints;
 import dev.curfew.telemetry.Tracing;
+import io.quarkus.arc.Arc;
 import io.smallrye.common.vertx.VertxContext;
 import io.smallrye.mutiny.Uni;
 import jakarta.annotation.Priority;
@@ -18,7 +19,6 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -30,22 +30,11 @@ public @interface ScheduledOperation {
     @Nonbinding
     String value() default "";
 
-    /** Outside the method's transaction. */
+    /** Outside the method's transaction. It injects nothing, since for a static method it is made before there are settings. */
     @ScheduledOperation
     @Interceptor
-    @Priority(Interceptor.Priority.PLATFORM_BEFORE)
+    @Priority(Interceptor.Priority.PLATFORM_BEFORE - 20)
     class Runs {
-
-        private final Endpoints endpoints;
-        private final Tracing tracing;
-        private final FailureLog log;
-
-        Runs(Endpoints endpoints, Tracing tracing, FailureLog log) {
-            this.endpoints = endpoints;
-            this.tracing = tracing;
-            this.log = log;
-        }
-
         @AroundInvoke
         @Nullable
         Object run(InvocationContext call) throws Exception {
@@ -53,27 +42,28 @@ public @interface ScheduledOperation {
                 return call.proceed(); // Called by other code, and not by the scheduler.
             }
             String name = call.getInterceptorBinding(ScheduledOperation.class).value();
-            var run = new ScheduledRun(requireNonNull(endpoints.served(name)), tracing, log);
+            var run = new ScheduledRun(
+                    requireNonNull(bean(Endpoints.class).served(name)), bean(Tracing.class), bean(FailureLog.class));
             Object result;
+            run.lifecycle().methodBegins();
             try {
                 result = call.proceed();
-            } catch (Exception e) {
-                if (run.end(e)) {
-                    throw e;
-                }
-                return call.getMethod().getReturnType() == Uni.class
-                        ? Uni.createFrom().voidItem()
-                        : call.getMethod().getReturnType() == void.class
-                                ? null
-                                : CompletableFuture.completedStage(null);
+            } catch (Exception | Error e) {
+                run.end(e);
+                throw e;
             }
+            run.lifecycle().methodReturned();
             if (result instanceof Uni<?> uni) {
-                return run.watch(uni);
+                return run.cancelIfStuck(uni).onItemOrFailure().invoke((item, failure) -> run.end(failure));
             } else if (result instanceof CompletionStage<?> stage) {
-                return run.watch(Uni.createFrom().completionStage(stage)).subscribeAsCompletionStage();
+                return stage.whenComplete((item, failure) -> run.end(failure));
             }
             run.end(null);
             return result;
+        }
+
+        private static <T> T bean(Class<T> type) {
+            return Arc.container().instance(type).get();
         }
     }
 }

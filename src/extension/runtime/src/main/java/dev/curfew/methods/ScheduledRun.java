@@ -5,10 +5,10 @@ import dev.curfew.deadline.FailureLog;
 import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
+import dev.curfew.deadline.Stops;
 import dev.curfew.inbound.OperationMeters;
 import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
-import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -31,15 +31,9 @@ final class ScheduledRun extends Scope {
         open(Stage.HANDLER);
     }
 
-    <T> Uni<T> watch(Uni<T> work) {
-        return bound(work)
-                .invoke(() -> end(null))
-                .onFailure(failure -> !end(failure))
-                .recoverWithNull();
-    }
-
-    /** Returns whether the failure is the scheduler's to report. Running out of time is no error. */
-    boolean end(@Nullable Throwable failure) {
+    /** The scheduler reports a failure as it always does, but for the line in the log if that is a stop. */
+    void end(@Nullable Throwable failure) {
+        lifecycle().methodEnded();
         Problem ours = failure == null ? null : explain(failure);
         meters.record(
                 ours != null ? ours.status() : failure == null ? 200 : 500,
@@ -47,23 +41,17 @@ final class ScheduledRun extends Scope {
                 ours,
                 budget().millis(),
                 System.nanoTime() - startNanos());
-        if (ours != null) {
+        if (ours != null && Stops.isStopOrOverload(ours)) {
             log.log(Logger.Level.WARN, this, ours.code(), ours::summary, null);
-            close(ours);
-        } else if (isStoppable()) {
+            stop(ours);
+        } else {
             finish();
         }
-        return ours == null;
     }
 
     @Override
     protected void expired(Problem timeout) {
-        close(timeout);
-    }
-
-    @Override
-    public boolean isStoppable() {
-        return operation().hasLimit();
+        stop(timeout);
     }
 
     @Override

@@ -70,6 +70,7 @@ final class Attempt {
             return;
         }
         sent = request;
+        transport.onRedirect(request, this::redirected);
         span.passOn(request.headers());
         scope.passOn(request.headers());
         request.exceptionHandler(this::broke).putHeader(Headers.TIMEOUT_NAME, Long.toString(leftMs));
@@ -84,6 +85,17 @@ final class Attempt {
             }
         });
         written.onFailure(this::broke);
+    }
+
+    private void redirected(HttpClientRequest next) {
+        if (ended) {
+            next.reset();
+            return;
+        }
+        sent = next;
+        link = Link.of(next);
+        next.putHeader(Headers.TIMEOUT_NAME, Long.toString(millisLeft()));
+        transport.onRedirect(next, this::redirected);
     }
 
     private void read(HttpClientResponse response) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Stage;
+import dev.curfew.deadline.StopToken;
 import dev.curfew.deadline.Task;
 import dev.curfew.outbound.Breaker.Health;
 import dev.curfew.outbound.RetryPolicy.GiveUp;
@@ -89,11 +90,6 @@ final class Delivery extends Task<Reply> {
         this.peer = peer;
         this.transport = transport;
         this.call = call;
-    }
-
-    @Override
-    protected @Nullable Problem reasonToStop() {
-        return transport.isStock() && !scope.isBinding() ? null : scope.reasonToStop();
     }
 
     @Override
@@ -194,18 +190,30 @@ final class Delivery extends Task<Reply> {
         }
         fail(
                 switch (how) {
-                    case OUT_OF_TIME ->
-                        (!scope.hasDeadline() ? new Budget(call.mostMs, false) : scope.budget())
-                                .exceeded(Stage.DOWNSTREAM);
+                    case OUT_OF_TIME -> outOfTime();
                     case UNAVAILABLE -> UNAVAILABLE.retryAfter(Math.max(1, (retryAfterMs + 999) / 1000));
                     case REJECTED -> Reply.REJECTED;
                 });
     }
 
+    private Problem outOfTime() {
+        if (token != null && millisLeft() - peer.policy.margin() <= ownTimeLeft()) {
+            return token.reportTimeout(Stage.DOWNSTREAM);
+        }
+        if (token != null && StopToken.unlessReleased(token) == null && call.mostMs == Budget.NONE) {
+            peer.log.logCutAfterAnswer(scope, "a call");
+        }
+        return (scope.hasDeadline() ? scope.budget() : new Budget(call.mostMs, false)).exceeded(Stage.DOWNSTREAM);
+    }
+
+    private long ownTimeLeft() {
+        return call.mostMs - (System.nanoTime() - startNanos) / 1_000_000;
+    }
+
     /** The budget that is left. A call's own time is all for its attempts, so the margin comes on top of it. */
     private long left(long extraMs) {
-        long budget = Math.min(scope.isBinding() ? millisLeft() : Budget.NONE, Integer.MAX_VALUE) + extraMs;
-        long own = call.mostMs - (System.nanoTime() - startNanos) / 1_000_000;
+        long budget = Math.min(millisLeft(), Integer.MAX_VALUE) + extraMs;
+        long own = ownTimeLeft();
         return own < budget ? Math.min(budget, own + peer.policy.margin()) : budget;
     }
 }

@@ -1,5 +1,7 @@
 package dev.curfew.outbound;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -7,9 +9,14 @@ import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.AttributeKey;
 import io.netty.util.ReferenceCountUtil;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpVersion;
+import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -20,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * answer to the connection's next user. So this drops them, and closes a connection that answers out of turn.
  */
 final class Link extends ChannelDuplexHandler {
+    private static final AttributeKey<ResetLimit> RESETS = AttributeKey.valueOf(Link.class, "resets");
+
     final long openedNanos = System.nanoTime();
     volatile long sentNanos = openedNanos;
     volatile long answeredNanos = openedNanos;
@@ -59,6 +68,17 @@ final class Link extends ChannelDuplexHandler {
         return link;
     }
 
+    /** Vert.x follows a redirect with a new request, of which it tells nobody. */
+    @SuppressWarnings("deprecation") // Nothing else says how the application wants redirects followed.
+    static void onRedirect(HttpClient client, HttpClientRequest request, Consumer<HttpClientRequest> next) {
+        if (request.isFollowRedirects()) {
+            request.redirectHandler(response -> {
+                Future<RequestOptions> target = client.redirectHandler().apply(response);
+                return target == null ? null : target.compose(client::request).onSuccess(next::accept);
+            });
+        }
+    }
+
     boolean isHttp1() {
         return channel != null;
     }
@@ -69,7 +89,17 @@ final class Link extends ChannelDuplexHandler {
 
     /** Resetting a request that has just finished would close the connection under its next user. */
     void abort(HttpClientRequest request) {
-        if (channel == null || channel.eventLoop().inEventLoop()) {
+        if (channel == null && request.version() == HttpVersion.HTTP_2) {
+            Future<?> ended = request.response().compose(HttpClientResponse::end);
+            Channel shared = ((ConnectionBase) request.connection()).channel();
+            shared.attr(RESETS).compareAndSet(null, new ResetLimit());
+            shared.attr(RESETS)
+                    .get()
+                    .reset(
+                            (nanos, again) -> shared.eventLoop().schedule(again, nanos, NANOSECONDS),
+                            ended::isComplete,
+                            request::reset);
+        } else if (channel == null || channel.eventLoop().inEventLoop()) {
             if (isAnswering(request)) {
                 if (unanswered > 0) {
                     onAbandoned.accept(this);

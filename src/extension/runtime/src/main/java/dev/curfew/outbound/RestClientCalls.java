@@ -1,13 +1,20 @@
 package dev.curfew.outbound;
 
+import dev.curfew.deadline.FailureLog;
+import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.StopToken;
 import io.quarkus.arc.Arc;
 import jakarta.ws.rs.client.ClientRequestContext;
 import jakarta.ws.rs.client.ClientRequestFilter;
+import jakarta.ws.rs.client.ClientResponseContext;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import org.eclipse.microprofile.rest.client.RestClientBuilder;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
 import org.eclipse.microprofile.rest.client.spi.RestClientListener;
+import org.jboss.resteasy.reactive.client.impl.PreservesThreadClientResponseFilter;
 import org.jboss.resteasy.reactive.client.impl.RestClientRequestContext;
 import org.jboss.resteasy.reactive.client.impl.VertxRequestCustomizingClientBuilder;
 import org.jboss.resteasy.reactive.client.spi.ResteasyReactiveClientRequestContext;
@@ -25,19 +32,25 @@ public final class RestClientCalls implements RestClientListener {
             builder.register(
                     new Filter(
                             registered == null ? null : downstreams.peerIfNamed(registered.configKey()),
-                            downstreams.marginMs),
+                            downstreams.marginMs,
+                            Arc.container().instance(FailureLog.class).get()),
                     Integer.MAX_VALUE);
         }
     }
 
-    /** It runs last, so that the application's own filters have added their headers. */
-    public static final class Filter implements ClientRequestFilter {
+    /** It is the last to see a request, when the application's own filters have added their headers, and the first to see the answer. */
+    public static final class Filter implements ClientRequestFilter, PreservesThreadClientResponseFilter {
+        /** A problem of ours is far shorter. */
+        private static final int PROBLEM_BYTES = 1024;
+
         private final @Nullable Peer peer;
         private final long marginMs;
+        private final FailureLog log;
 
-        Filter(@Nullable Peer peer, long marginMs) {
+        Filter(@Nullable Peer peer, long marginMs, FailureLog log) {
             this.peer = peer;
             this.marginMs = marginMs;
+            this.log = log;
         }
 
         @Override
@@ -45,11 +58,45 @@ public final class RestClientCalls implements RestClientListener {
             Scope scope = Scope.find();
             var quarkus = (ResteasyReactiveClientRequestContext) request;
             RestClientRequestContext call = quarkus.unwrap(RestClientRequestContext.class);
-            if (peer != null && Scope.isOpen() && RestClientTransport.canRepeat(call)) {
-                RestClientTransport.deliver(peer, call);
-            } else if (scope != null && scope.isBinding()) {
-                RestClientCall.watch(scope, call, quarkus.getContext(), marginMs);
+            if (!request.getMethod().matches("GET|HEAD")
+                    && !request.getHeaders().containsKey(Headers.KEY)) {
+                Scope.checkNotKeyed(scope, "A REST call that writes and has no " + Headers.KEY);
             }
+            boolean named = peer != null
+                    && scope != null
+                    && scope.isOperation()
+                    && !scope.hasLapsed()
+                    && RestClientTransport.canRepeat(call);
+            StopToken token = named || scope == null ? null : scope.token();
+            RestClientCall.watch(token, call, quarkus.getContext(), marginMs);
+            if (named && peer != null) {
+                RestClientTransport.deliver(peer, call);
+            } else if (scope != null
+                    && (token != null || scope.isExempt())
+                    && !request.getHeaders().containsKey(Headers.REQUEST_ID)) {
+                request.getHeaders().putSingle(Headers.REQUEST_ID, scope.requestId());
+            }
+        }
+
+        @Override
+        public void filter(ClientRequestContext request, ClientResponseContext response) throws IOException {
+            RestClientCall call = response.getStatus() == 504
+                    ? RestClientCall.of(((ResteasyReactiveClientRequestContext) request).getContext())
+                    : null;
+            if (call != null && !reachedItsOwnLimit(response.getEntityStream())) {
+                call.calleeTimedOut(log);
+            }
+        }
+
+        /** A callee with Curfew says so. More of our budget would then not have helped, and it is a verdict on the callee. */
+        private static boolean reachedItsOwnLimit(@Nullable InputStream body) throws IOException {
+            if (body == null || !body.markSupported()) {
+                return false;
+            }
+            body.mark(PROBLEM_BYTES);
+            String start = new String(body.readNBytes(PROBLEM_BYTES), StandardCharsets.UTF_8);
+            body.reset();
+            return start.contains("\"limitedBy\":\"limit\"");
         }
     }
 }

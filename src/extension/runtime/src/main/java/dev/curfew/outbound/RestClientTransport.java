@@ -2,8 +2,9 @@ package dev.curfew.outbound;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Headers;
-import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Stops;
 import dev.curfew.deadline.Task;
+import dev.curfew.problem.Problem;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -18,6 +19,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.client.api.QuarkusRestClientProperties;
@@ -71,11 +73,15 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
         var call = new Call(
                 HttpMethod.valueOf(rest.getHttpMethod()), "", key, body, reply -> reply.status() < 400, Budget.NONE);
 
-        Scope.current().expectUnwinding();
         rest.suspend();
         Task.uni(() -> new Delivery(peer, transport, call))
                 .subscribe()
-                .with(reply -> resume(rest, reply), rest::resume);
+                .with(
+                        reply -> resume(rest, reply),
+                        failure -> rest.resume(
+                                failure instanceof Problem ours && Stops.isStop(ours)
+                                        ? RestClientCall.asTimeout(ours)
+                                        : failure));
     }
 
     private static void resume(RestClientRequestContext rest, Reply reply) {
@@ -105,6 +111,11 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
                 .setHeaders(MultiMap.caseInsensitiveMultiMap().addAll(headers))
                 .setFollowRedirects(followsRedirects)
                 .setConnectTimeout(timeoutMs));
+    }
+
+    @Override
+    public void onRedirect(HttpClientRequest request, Consumer<HttpClientRequest> next) {
+        Link.onRedirect(client, request, next);
     }
 
     @Override

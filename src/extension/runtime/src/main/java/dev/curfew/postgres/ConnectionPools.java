@@ -1,5 +1,6 @@
 package dev.curfew.postgres;
 
+import dev.curfew.deadline.FailureLog;
 import dev.curfew.deadline.Operations;
 import dev.curfew.telemetry.Meters;
 import io.quarkus.arc.Arc;
@@ -32,8 +33,10 @@ public final class ConnectionPools {
     private final Operations operations;
     private final Meters meters;
     private final Config config;
+    private final FailureLog log;
 
-    ConnectionPools(Vertx vertx, Operations operations, Meters meters, Config config) {
+    ConnectionPools(Vertx vertx, Operations operations, Meters meters, Config config, FailureLog log) {
+        this.log = log;
         this.vertx = vertx;
         this.operations = operations;
         this.meters = meters;
@@ -43,7 +46,7 @@ public final class ConnectionPools {
     /** For a {@link PgPoolCreator} of the application's own, whose datasource is otherwise left alone. */
     public Pool create(PoolPlan plan) {
         var pool = new ConnectionPool(
-                vertx, DataSourceUtil.isDefault(plan.name()) ? "default" : plan.name(), plan, operations, meters);
+                vertx, DataSourceUtil.isDefault(plan.name()) ? "default" : plan.name(), plan, operations, meters, log);
         byName.put(plan.name(), pool);
         pool.connector.openWhatIsNeeded();
         return StockPool.of(vertx, pool, plan.options());

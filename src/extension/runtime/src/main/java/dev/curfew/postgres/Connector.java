@@ -162,11 +162,13 @@ final class Connector {
         Server server = servers.computeIfAbsent(
                 address(given) + given.getSslMode(), address -> new Server(() -> askAnew(given)));
         ConnectionFactory factory = PgDriver.INSTANCE.createConnectionFactory(vertx, options);
+        boolean untried = server.allowsTransactions();
         Promise<Session> ready = loop.promise();
         long timeout = loop.setTimer(
                 timeoutMs > 0 ? timeoutMs : Integer.MAX_VALUE,
                 id -> ready.tryFail(new TimeoutException("no answer in " + timeoutMs + " ms")));
         factory.connect(loop)
+                .compose(connection -> pool.initialize(connection, loop))
                 .compose(connection -> connection
                         .query(Timeouts.GREETING)
                         .execute()
@@ -177,10 +179,14 @@ final class Connector {
                                     factory.close(Promise.promise());
                                 })))
                 .onSuccess(session -> pooled.set(session.pooled && plan.keptOpen()))
+                .compose(session -> server.tryTransaction(session).map(session))
                 .onComplete(ready::tryComplete, ready::tryFail);
         return ready.future()
                 .onFailure(failure -> factory.close(Promise.promise()))
-                .andThen(done -> vertx.cancelTimer(timeout));
+                .andThen(done -> vertx.cancelTimer(timeout))
+                .recover(failure -> untried && !server.allowsTransactions()
+                        ? open(given, loop, timeoutMs)
+                        : Future.failedFuture(failure));
     }
 
     /** Like a cancel, this takes a socket of its own for a moment. */

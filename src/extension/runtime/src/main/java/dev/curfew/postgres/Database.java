@@ -3,6 +3,7 @@ package dev.curfew.postgres;
 import dev.curfew.deadline.DeadlineSettings;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Task;
+import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
@@ -63,8 +64,8 @@ public final class Database extends Statements {
         private final Query query;
 
         OneStatement(ConnectionPool pool, String sql, Tuple arguments) {
-            loan = new Loan(pool, scope, context(), false, false);
-            query = new Query(scope, sql, arguments);
+            loan = new Loan(pool, token, context(), Loan.Kind.DATABASE_STATEMENT);
+            query = new Query(scope, token, sql, arguments);
         }
 
         @Override
@@ -74,7 +75,11 @@ public final class Database extends Statements {
 
         @Override
         protected void abort() {
-            loan.stop(Scope.OVER);
+            loan.abort(Scope.OVER);
         }
+
+        /** The loan stops by itself. A write that commits first reports success. */
+        @Override
+        protected void interrupt(Problem reason) {}
     }
 }

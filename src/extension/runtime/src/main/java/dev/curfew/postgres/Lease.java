@@ -2,8 +2,10 @@ package dev.curfew.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.curfew.deadline.Lifecycle;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
+import dev.curfew.deadline.StopToken;
 import dev.curfew.problem.Problem;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -11,129 +13,131 @@ import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.spi.metrics.ClientMetrics;
 import io.vertx.core.tracing.TracingPolicy;
-import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.impl.Connection;
-import io.vertx.sqlclient.impl.PreparedStatement;
-import io.vertx.sqlclient.impl.command.CloseStatementCommand;
 import io.vertx.sqlclient.impl.command.CommandBase;
-import io.vertx.sqlclient.impl.command.ExtendedQueryCommand;
 import io.vertx.sqlclient.impl.command.PrepareStatementCommand;
 import io.vertx.sqlclient.impl.command.QueryCommandBase;
 import io.vertx.sqlclient.impl.command.TxCommand;
 import io.vertx.sqlclient.spi.ConnectionFactory;
 import io.vertx.sqlclient.spi.DatabaseMetadata;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A loan as the stock client sees it. One that is stopped goes back by itself, since cancelled code may never close it. */
-final class Lease implements Connection, Connection.Holder, Scope.Listener {
+/**
+ * A loan as the stock client sees it. After a stop the code keeps it for its clean-up. It then goes back by itself,
+ * since code that was cancelled, or that expected no failure, may never close it.
+ */
+final class Lease implements Connection, Connection.Holder, StopToken.Listener {
     private final Loan loan;
-    private final @Nullable Scope scope;
-    private final Set<PreparedStatement> prepared = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile @Nullable Session session;
-    private volatile @Nullable Holder holder;
-    private volatile @Nullable Throwable stopped;
 
-    private Lease(Loan loan) {
+    /** Whose it is. Null if nothing binds it. */
+    private final @Nullable Scope scope;
+
+    /** False if it is for one statement, which keeps the token that it waited under. */
+    private final boolean open;
+
+    private final @Nullable StopToken loneToken;
+    private final @Nullable StopToken reclaimedAfter;
+    private final Runnable reclaim = this::reclaim;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final Session session;
+    private volatile @Nullable Holder holder;
+
+    /** Call it on the session's loop. */
+    Lease(Loan loan, Session session, @Nullable Scope scope, @Nullable StopToken loneToken, boolean open) {
+        this.loneToken = loneToken;
+        this.open = open;
         this.loan = loan;
-        this.scope = loan.scope();
+        this.session = session;
+        this.scope = scope;
+        this.reclaimedAfter = open && scope != null && scope.equals(scope.root())
+                ? scope.lifecycle().budget()
+                : null;
     }
 
-    static void acquire(Loan loan, Promise<Lease> result) {
-        var lease = new Lease(loan);
-        Scope scope = lease.scope;
-        if (scope != null) {
-            scope.expectUnwinding();
-            if (!scope.listen(lease)) {
-                result.fail(requireNonNull(scope.reasonToStop()));
-                return;
-            }
+    void open() {
+        loan.onEviction(this::takeAway);
+        session.wire.lendTo(this);
+        if (reclaimedAfter != null) {
+            reclaimedAfter.listen(this);
         }
-        loan.onEviction(lease::abort);
-        loan.acquire().onComplete(granted -> {
-            lease.session = granted.result();
-            Throwable failure = granted.failed() ? granted.cause() : lease.stopped;
-            if (failure == null) {
-                granted.result().execute(() -> {
-                    granted.result().wire.lendTo(lease);
-                    result.complete(lease);
-                });
-            } else {
-                lease.close();
-                result.fail(failure);
-            }
-        });
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    /** The scope of the code that is using it now: the request's, or that of its exempt work. */
+    private @Nullable Scope currentUser() {
+        Scope current = Scope.findWithin(scope);
+        return current != null ? current : scope;
     }
 
     @Override
     public void stop(Problem reason) {
-        if (requireNonNull(scope).isBinding()) {
-            abort(reason);
-        } else {
-            loan.unbind();
+        if (!closed.get()) {
+            requireNonNull(scope).lifecycle().when(Lifecycle.Due.RECLAIM, reclaim);
         }
     }
 
-    private void abort(Throwable reason) {
-        stopped = reason;
-        loan.stop(reason);
-        // Hibernate Reactive logs an error if it finds the client's transaction open, or cannot end it.
-        if (holder instanceof SqlConnection wrapper) {
-            Optional.ofNullable(wrapper.transaction()).ifPresent(open -> open.rollback());
+    private void reclaim() {
+        if (!closed.get()) {
+            takeAway(requireNonNull(requireNonNull(scope).lifecycle().stopReason()));
+            if (holder != null) {
+                holder.handleClosed();
+            }
         }
-        if (session != null) {
-            close();
-        }
+    }
+
+    private void takeAway(Throwable reason) {
+        loan.abort(reason);
+        close();
     }
 
     @Override
     public <R> Future<R> schedule(ContextInternal home, CommandBase<R> command) {
+        Scope by = currentUser();
+        StopToken token = !open ? loneToken : by == null ? null : by.token();
         Promise<R> result = home.promise();
-        send(command).onComplete(result);
+        if (token != null) {
+            Lifecycle lifecycle = token.scope().lifecycle();
+            lifecycle.beginWait();
+            result.future().onComplete(done -> {
+                if (done.failed()) {
+                    StopToken.reportFailure(token);
+                }
+                lifecycle.endWait();
+            });
+        }
+        send(command, by, token).onComplete(result);
         return result.future();
     }
 
-    private <R> Future<R> send(CommandBase<R> command) {
+    @SuppressWarnings("unchecked") // Each kind of command has its own type of result.
+    private <R> Future<R> send(CommandBase<R> command, @Nullable Scope by, @Nullable StopToken token) {
+        boolean exempt = by != null && by.isExempt();
         if (command instanceof TxCommand<R> tx) {
-            // A stopped loan has rolled back already, and fails the next statement or commit.
-            return switch (tx.kind) {
-                case BEGIN -> unlessStopped(loan.begin(), tx.result);
-                case COMMIT -> loan.commit().map(committed -> tx.result);
-                case ROLLBACK -> unlessStopped(loan.rollBack(), tx.result);
+            Future<?> done = switch (tx.kind) {
+                case BEGIN -> loan.begin(token, exempt);
+                case COMMIT -> loan.commit(token, exempt);
+                case ROLLBACK -> unlessGone(loan.rollBack());
             };
+            return done.map(tx.result);
+        } else if (command instanceof QueryCommandBase<?> query) {
+            return (Future<R>) loan.run(
+                    new Request(SqlTraits.of(query.sql()), token, exempt),
+                    StockCommands.repeatable(query, token != null));
+        } else if (command instanceof PrepareStatementCommand prepare) {
+            return (Future<R>)
+                    loan.prepare(new Request(SqlTraits.of(prepare.sql()).toPrepare(), token, exempt), prepare);
         }
-        if (command instanceof ExtendedQueryCommand<?> query) {
-            PreparedStatement given = query.ps;
-            return loan.run(query.sql(), lent -> {
-                query.ps = given; // An unnamed one from an earlier try is gone.
-                return lent.schedule(command);
-            });
-        }
-        if (command instanceof QueryCommandBase<?> query) {
-            return loan.run(query.sql(), lent -> lent.schedule(command));
-        }
-        if (command instanceof PrepareStatementCommand prepare) {
-            return loan.run(
-                    prepare.sql(),
-                    lent -> lent.schedule(command).onSuccess(made -> prepared.add((PreparedStatement) made)));
-        }
-        return loan.tidy(lent -> {
-                    if (command instanceof CloseStatementCommand close) {
-                        prepared.remove(close.statement());
-                    }
-                    return lent.schedule(command);
-                })
-                .recover(failure -> stopped == null ? Future.failedFuture(failure) : Future.succeededFuture());
+        return unlessGone(loan.step(lent -> lent.tidy(command)));
     }
 
-    private <R> Future<R> unlessStopped(Future<?> step, R result) {
-        return step.transform(done -> done.failed() && !(done.cause() instanceof Problem)
-                ? Future.failedFuture(done.cause())
-                : Future.succeededFuture(result));
+    /** Once the connection has been taken away, there is nothing left to roll back or to close. */
+    private <R> Future<R> unlessGone(Future<R> step) {
+        return step.recover(
+                failure -> failure instanceof Problem ? Future.succeededFuture() : Future.failedFuture(failure));
     }
 
     /** What is queued still runs, and can still be stopped. */
@@ -141,22 +145,13 @@ final class Lease implements Connection, Connection.Holder, Scope.Listener {
         if (!closed.compareAndSet(false, true)) {
             return;
         }
-        Session lent = session;
-        Future<?> done = Future.succeededFuture();
-        if (lent != null) {
-            if (stopped != null) {
-                loan.rollBack();
-                loan.tidy(same -> Future.join(prepared.stream()
-                        .map(statement -> same.schedule(new CloseStatementCommand(statement)))
-                        .toList()));
-            }
-            done = loan.release();
+        Future<?> done = loan.release();
+        if (reclaimedAfter != null) {
+            reclaimedAfter.forget(this);
+            reclaimedAfter.scope().lifecycle().forget(reclaim);
         }
         if (scope != null) {
-            done.onComplete(back -> {
-                scope.forget(this);
-                scope.enter(Stage.HANDLER);
-            });
+            done.onComplete(back -> scope.enter(Stage.HANDLER));
         }
     }
 
@@ -181,7 +176,7 @@ final class Lease implements Connection, Connection.Holder, Scope.Listener {
 
     @Override
     public void handleClosed() {
-        requireNonNull(session).close();
+        session.close();
         if (holder != null && !closed.get()) {
             holder.handleClosed();
         }
@@ -196,12 +191,12 @@ final class Lease implements Connection, Connection.Holder, Scope.Listener {
     }
 
     ConnectionFactory factory() {
-        return requireNonNull(session).wire.factory();
+        return session.wire.factory();
     }
 
     @Override
     public Connection unwrap() {
-        return requireNonNull(session).wire.socket();
+        return session.wire.socket();
     }
 
     @Override

@@ -6,7 +6,6 @@ import io.vertx.sqlclient.Tuple;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -17,22 +16,11 @@ import org.jspecify.annotations.Nullable;
  * each, and no caller can tell: each has its own deadline and result, and sees all that was committed before it asked.
  * Get one from {@link Database#lookup}, and keep it.
  *
- * <p>The parts of a key are compared as the SQL type of their Java type: {@code String} as {@code text}, and so for
- * {@code UUID}, {@code Long}, {@code Integer} and {@code Boolean}. A key with any other part is read alone.
+ * <p>A part of a key that is a {@code String} takes the type that the statement asks for, such as {@code citext} or an
+ * enum. A {@code UUID}, {@code Long}, {@code Integer} or {@code Boolean} has its own SQL type. A key with any other part is
+ * read alone.
  */
 public final class Lookup<T> {
-    private static final Map<Class<?>, String> TYPES = Map.of(
-            String.class,
-            "text",
-            UUID.class,
-            "uuid",
-            Long.class,
-            "bigint",
-            Integer.class,
-            "integer",
-            Boolean.class,
-            "boolean");
-
     private final Database db;
     private final String sql;
     private final Function<Row, T> reader;
@@ -64,13 +52,11 @@ public final class Lookup<T> {
         SharedReads reads = usual;
         if (reads == null || !reads.takes(key)) {
             if (key.length == 0
-                    || !Stream.of(key).allMatch(part -> part != null && TYPES.containsKey(part.getClass()))) {
+                    || !Stream.of(key).allMatch(part -> part != null && LookupSql.canShare(part.getClass()))) {
                 return db.rows(sql, Tuple.wrap(key)).map(SharedReads::firstOf);
             }
             reads = byTypes.computeIfAbsent(
-                    Stream.of(key).<Class<?>>map(Object::getClass).toList(),
-                    types -> new SharedReads(
-                            db, sql, types, types.stream().map(TYPES::get).toList()));
+                    Stream.of(key).<Class<?>>map(Object::getClass).toList(), types -> new SharedReads(db, sql, types));
             usual = reads;
         }
         return reads.read(key);

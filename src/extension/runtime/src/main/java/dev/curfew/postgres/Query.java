@@ -3,6 +3,7 @@ package dev.curfew.postgres;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.StopToken;
 import dev.curfew.telemetry.Tracing;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
 final class Query {
     private final Scope scope;
     private final String sql;
+    private final @Nullable StopToken token;
     private final Tuple arguments;
 
     /** Null while the scope is idle. */
     private final Tracing.@Nullable Span parent;
 
-    Query(Scope scope, String sql, Tuple arguments) {
+    Query(Scope scope, @Nullable StopToken token, String sql, Tuple arguments) {
+        this.token = token;
         this.scope = scope;
         this.sql = sql;
         this.arguments = arguments;
@@ -49,8 +52,8 @@ final class Query {
     }
 
     Future<RowSet<Row>> run(Loan loan) {
-        return loan.run(sql, session -> {
-            Future<RowSet<Row>> rows = session.connection.preparedQuery(sql).execute(arguments);
+        return loan.run(new Request(SqlTraits.of(sql), token, scope.isExempt()), session -> {
+            Future<RowSet<Row>> rows = session.client().preparedQuery(sql).execute(arguments);
             if (Tracing.Span.NONE.equals(parent)) {
                 return rows;
             }

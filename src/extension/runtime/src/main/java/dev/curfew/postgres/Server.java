@@ -1,8 +1,10 @@
 package dev.curfew.postgres;
 
+import dev.curfew.deadline.Budget;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Internal: whether the commits of one server wait for a synchronous standby. A cancel would end that wait and make
@@ -19,6 +21,7 @@ public final class Server {
     private final Supplier<Future<?>> askAnew;
     private volatile boolean standby;
     private volatile boolean stalled;
+    private volatile @Nullable Boolean transactions;
     private volatile long askedNanos;
     private Future<?> asking = Future.succeededFuture();
 
@@ -40,6 +43,23 @@ public final class Server {
             askedNanos = now;
             return isNew ? ask(session, allowedMs) : Future.succeededFuture(row.getBoolean(0));
         });
+    }
+
+    /** False behind a pooler in statement mode. */
+    boolean allowsTransactions() {
+        return !Boolean.FALSE.equals(transactions);
+    }
+
+    /** Finds that out, once. Such a pooler closes the connection on which it is tried, so then this fails. */
+    Future<?> tryTransaction(Session session) {
+        if (!session.pooled || transactions != null) {
+            return Future.succeededFuture();
+        }
+        return session.control("BEGIN", Budget.NONE)
+                .compose(begun -> session.control("ROLLBACK", Budget.NONE))
+                .onSuccess(ended -> transactions = true)
+                .onFailure(failure ->
+                        transactions = SqlStates.isStatementPooling(failure.getMessage()) ? Boolean.FALSE : null);
     }
 
     boolean hasStandby() {

@@ -1,15 +1,21 @@
 package dev.curfew.postgres;
 
+import dev.curfew.postgres.Request.Cancel;
 import io.netty.channel.EventLoop;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
+import io.vertx.pgclient.impl.PgConnectionFactory;
+import io.vertx.pgclient.impl.PgConnectionImpl;
 import io.vertx.sqlclient.ClosedConnectionException;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.SqlClient;
 import io.vertx.sqlclient.impl.command.CommandBase;
+import io.vertx.sqlclient.impl.command.ExtendedQueryCommand;
+import io.vertx.sqlclient.impl.command.PrepareStatementCommand;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,25 +38,17 @@ final class Session {
     /** A server that is silent for this long past its own timeout is behind a dead network. */
     private static final long SILENCE_MS = 1000;
 
-    /** Whether a command can be cancelled. */
-    enum Stop {
-        NEVER,
-        /** It may be committing, and a cancel would end its wait for a synchronous standby. */
-        UNLESS_STANDBY,
-        ALWAYS
-    }
-
     /** What is on the wire, and when the server should have ended it. */
     private static final class Command {
         final long sentNanos = System.nanoTime();
         final long allowedMs;
-        final Supplier<Stop> stop;
+        final Cancel stop;
         boolean watched;
         boolean interrupted;
         boolean outlivedCancels;
         int timesFoundSilent;
 
-        Command(long allowedMs, boolean watched, Supplier<Stop> stop) {
+        Command(long allowedMs, boolean watched, Cancel stop) {
             this.allowedMs = allowedMs;
             this.watched = watched;
             this.stop = stop;
@@ -69,6 +67,9 @@ final class Session {
 
     /** Behind a pooler, each transaction may get another backend. */
     final boolean pooled;
+
+    /** While set, a statement is prepared with the types of its arguments, which Postgres could not tell by itself. */
+    boolean sendsTypes;
 
     private final ContextInternal context;
 
@@ -116,12 +117,32 @@ final class Session {
 
     /** Hands one of the stock client's commands to the socket. */
     <R> Future<R> schedule(CommandBase<R> stock) {
+        if (sendsTypes && stock instanceof ExtendedQueryCommand<?> query && query.ps == null) {
+            return wire.socket()
+                    .schedule(context, new PrepareStatementCommand(query.sql(), null, false, query.parameterTypes()))
+                    .compose(typed -> {
+                        query.ps = typed;
+                        return wire.socket().schedule(context, stock);
+                    });
+        }
         return wire.socket().schedule(context, stock);
+    }
+
+    /** What {@link Database} sends its statements through. */
+    SqlClient client() {
+        return !sendsTypes
+                ? connection
+                : new PgConnectionImpl((PgConnectionFactory) wire.factory(), context, wire.socket()) {
+                    @Override
+                    public <R> Future<R> schedule(ContextInternal home, CommandBase<R> stock) {
+                        return Session.this.schedule(stock);
+                    }
+                };
     }
 
     /** Sends SQL of our own, which is never cancelled. With {@link Budget#NONE}, no silence is too long. */
     Future<RowSet<Row>> control(String sql, long allowedMs) {
-        return send(() -> connection.query(sql).execute(), allowedMs, true, () -> Stop.NEVER);
+        return send(() -> connection.query(sql).execute(), allowedMs, true, Cancel.NEVER);
     }
 
     /** Pipelines a change of timeouts ahead of the next command, so that it costs no round trip. */
@@ -136,7 +157,7 @@ final class Session {
      *
      * @param watched whether to look out for silence even before it is interrupted
      */
-    <R> Future<R> send(Supplier<Future<R>> how, long allowedMs, boolean watched, Supplier<Stop> stop) {
+    <R> Future<R> send(Supplier<Future<R>> how, long allowedMs, boolean watched, Cancel stop) {
         if (!quiet.isComplete()) {
             return quiet.compose(now -> send(how, allowedMs, watched, stop));
         }
@@ -167,12 +188,12 @@ final class Session {
         if (running != null && !running.interrupted) {
             running.interrupted = true;
             running.watched = true;
-            Stop stop = running.stop.get();
-            if (stop != Stop.NEVER) {
+            Cancel stop = running.stop;
+            if (stop != Cancel.NEVER) {
                 boolean young = System.nanoTime() - running.sentNanos < YOUNG_NANOS;
                 context.setTimer(young ? CANCEL_GRACE_MS : 1, timer -> {
                     if (running.equals(command)) {
-                        (stop == Stop.ALWAYS ? Future.succeededFuture(false) : server.mayHaveStandby())
+                        (stop == Cancel.ALWAYS ? Future.succeededFuture(false) : server.mayHaveStandby())
                                 .onSuccess(standby -> {
                                     if (!standby) {
                                         execute(() -> cancel(running, CANCEL_AGAIN_MS));

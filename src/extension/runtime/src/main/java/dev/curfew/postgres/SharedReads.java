@@ -10,10 +10,10 @@ import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,33 +31,17 @@ final class SharedReads {
 
     private final Database db;
     private final List<Class<?>> types;
-    private final String aloneSql;
-    private final String sharedSql;
+    private final LookupSql sql;
     /** The batch that each event loop is filling. */
     private final Map<Thread, Batch> gathering = new ConcurrentHashMap<>();
 
     private volatile boolean lastWasSlow;
     private volatile long restEndNanos = System.nanoTime();
 
-    /** The arrays are hidden from the planner, which would otherwise plan anew for each length. */
-    SharedReads(Database db, String sql, List<Class<?>> types, List<String> sqlTypes) {
+    SharedReads(Database db, String sql, List<Class<?>> types) {
         this.db = db;
         this.types = types;
-        Map<String, String> cast = new HashMap<>();
-        Map<String, String> each = new HashMap<>();
-        var arrays = new StringJoiner(", ");
-        var names = new StringJoiner(", ");
-        for (int i = 1; i <= types.size(); i++) {
-            cast.put("$" + i, "($" + i + "::" + sqlTypes.get(i - 1) + ")");
-            each.put("$" + i, "curfew_keys.curfew_" + i);
-            arrays.add("(SELECT $" + i + "::" + sqlTypes.get(i - 1) + "[])");
-            names.add("curfew_" + i);
-        }
-        String query = sql.strip().replaceFirst(";$", "");
-        aloneSql = SqlText.replace(query, cast);
-        sharedSql = "SELECT found.*, curfew_place FROM unnest(" + arrays + ") WITH ORDINALITY AS curfew_keys (" + names
-                + ", curfew_place)," + " LATERAL (SELECT * FROM (" + SqlText.replace(query, each)
-                + "\n) AS one LIMIT 1) AS found";
+        this.sql = new LookupSql(sql, types);
     }
 
     boolean takes(@Nullable Object[] key) {
@@ -85,7 +69,7 @@ final class SharedReads {
 
         Read(@Nullable Object[] key) {
             this.key = key;
-            this.query = new Query(scope, aloneSql, Tuple.wrap(key));
+            this.query = new Query(scope, token, sql.alone, Tuple.wrap(key));
         }
 
         @Override
@@ -110,7 +94,7 @@ final class SharedReads {
 
         void alone() {
             batch = null;
-            own = new Loan(db.pool(), scope, context(), false, false);
+            own = new Loan(db.pool(), token, context(), Loan.Kind.DATABASE_STATEMENT);
             query.runAlone(own).onComplete(rows -> succeed(firstOf(rows)), this::fail);
         }
 
@@ -119,14 +103,18 @@ final class SharedReads {
             Batch left = batch;
             batch = null;
             if (own != null) {
-                own.stop(Scope.OVER);
+                own.abort(Scope.OVER);
             } else if (left != null && --left.waiting == 0 && left.loan != null) {
-                left.loan.stop(Scope.OVER);
+                left.loan.abort(Scope.OVER);
             }
         }
 
         Scope scope() {
             return scope;
+        }
+
+        long budgetMs() {
+            return millisLeft();
         }
 
         void found(@Nullable Row row) {
@@ -152,20 +140,17 @@ final class SharedReads {
                 reads.forEach(Read::alone);
                 return;
             }
-            Scope longest = reads.get(0).scope();
+            Read longest = Collections.max(reads, Comparator.comparingLong(Read::budgetMs));
             Tuple arrays = Tuple.tuple();
             for (int part = 0; part < types.size(); part++) {
                 var values = (Object[]) Array.newInstance(types.get(part), reads.size());
                 for (int i = 0; i < values.length; i++) {
                     values[i] = reads.get(i).key[part];
-                    longest = reads.get(i).scope().deadlineNanos() - longest.deadlineNanos() > 0
-                            ? reads.get(i).scope()
-                            : longest;
                 }
                 arrays.addValue(values);
             }
-            var shared = new SharedScope(longest);
-            var lent = new Loan(db.pool(), shared, shared.context(), false, false);
+            var shared = new SharedScope(longest.scope(), longest.budgetMs());
+            var lent = new Loan(db.pool(), shared.token(), shared.context(), Loan.Kind.DATABASE_STATEMENT);
             loan = lent;
             lent.acquire()
                     .onComplete(
@@ -177,11 +162,20 @@ final class SharedReads {
         private void run(Scope shared, Loan lent, Session session, Tuple arrays) {
             each(read -> read.scope().enter(Stage.DATABASE));
             long startNanos = System.nanoTime();
-            Future<RowSet<Row>> rows = lent.run(
-                    sharedSql, same -> same.connection.preparedQuery(sharedSql).execute(arrays));
+            boolean known = sql.isKnown();
+            Future<RowSet<Row>> rows = sql.shared(probe -> lent.run(
+                            Request.of(SqlTraits.of(probe), shared),
+                            same -> same.client().query(probe).execute()))
+                    .compose(all -> lent.run(
+                            Request.of(SqlTraits.of(all), shared),
+                            same -> same.client().preparedQuery(all).execute(arrays)));
             session.execute(
                     () -> Overdue.watch(session.loop(), rows, SLOW_NANOS, () -> shared.execute(() -> splitUp(lent))));
-            lent.release();
+            if (known) {
+                lent.release();
+            } else {
+                rows.onComplete(done -> lent.release());
+            }
             rows.onComplete(result -> shared.execute(() -> {
                 if (result.failed()) {
                     each(Read::alone);
@@ -203,7 +197,7 @@ final class SharedReads {
         private void splitUp(Loan lent) {
             restEndNanos = lastWasSlow ? System.nanoTime() + REST_NANOS : restEndNanos;
             lastWasSlow = true;
-            lent.stop(Scope.OVER);
+            lent.abort(Scope.OVER);
             each(Read::alone);
         }
 

@@ -10,9 +10,15 @@ import dev.curfew.telemetry.Tracing;
 final class SharedScope extends Scope {
     private final Scope longest;
 
-    SharedScope(Scope longest) {
-        super(longest.context(), longest.operation(), new Budget(longest.millisLeft(), true), "");
+    SharedScope(Scope longest, long budgetMs) {
+        super(longest.context(), longest.operation(), new Budget(budgetMs, true), "");
         this.longest = longest;
+    }
+
+    /** It speaks for each of them. */
+    @Override
+    public Problem own(Problem reason) {
+        return reason;
     }
 
     @Override

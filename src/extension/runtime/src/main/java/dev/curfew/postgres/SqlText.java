@@ -1,23 +1,21 @@
 package dev.curfew.postgres;
 
+import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Internal: what the text of a statement shows.  */
 public final class SqlText {
     private static final String COMMENTS = "(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+";
-    private static final Pattern CONTROL = Pattern.compile(
-            "(?is)(?:^|;)" + COMMENTS + "(?:BEGIN|START|COMMIT|END|ROLLBACK|ABORT|PREPARE\\s+TRANSACTION)\\b");
-    private static final Pattern COMMIT = Pattern.compile("(?is)" + COMMENTS + "(?:COMMIT|END)\\b");
-
     private static final Pattern WITH =
             Pattern.compile("(?is)" + COMMENTS + "WITH\\b(?:" + COMMENTS + "RECURSIVE\\b)?");
 
     /** Quoted text, quoted names and comments come first, so that nothing inside them counts. */
     private static final Pattern TOKEN = Pattern.compile(
             "(?s)(?<!\\w)[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|/\\*.*?\\*/|(\\$(?:[A-Za-z_]\\w*)?\\$).*?\\1"
-                    + "|[A-Za-z_][\\w$]*+|\\$(\\d+)");
+                    + "|[A-Za-z_][\\w$]*+|\\$(\\d+)|;");
 
     private SqlText() {}
 
@@ -46,12 +44,12 @@ public final class SqlText {
         return head.group() + " " + query + "," + withList.substring(head.end());
     }
 
-    /** Whether it may begin or end a transaction. A false alarm only makes the handling more careful. */
-    public static boolean controlsTransaction(String sql) {
-        return CONTROL.matcher(sql).find();
-    }
-
-    public static boolean isCommit(String sql) {
-        return COMMIT.matcher(sql).lookingAt();
+    /** Its words, quoted texts, parameters and semicolons. */
+    static List<String> tokens(String sql) {
+        return TOKEN.matcher(sql)
+                .results()
+                .map(MatchResult::group)
+                .filter(token -> !token.startsWith("--") && !token.startsWith("/*"))
+                .toList();
     }
 }

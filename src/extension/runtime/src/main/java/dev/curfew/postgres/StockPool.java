@@ -1,13 +1,18 @@
 package dev.curfew.postgres;
 
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.StopToken;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxException;
 import io.vertx.core.impl.CloseFuture;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
+import io.vertx.core.impl.future.PromiseInternal;
 import io.vertx.pgclient.impl.PgConnectionFactory;
 import io.vertx.pgclient.impl.PgConnectionImpl;
 import io.vertx.pgclient.impl.PgPoolImpl;
@@ -18,16 +23,22 @@ import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.impl.PoolImpl;
 import io.vertx.sqlclient.impl.SqlConnectionBase;
 import io.vertx.sqlclient.impl.command.CommandBase;
+import org.jspecify.annotations.Nullable;
 
 /** The application's reactive {@code Pool}, lending our connections. The pool that it inherits is never used. */
 final class StockPool extends PoolImpl {
+    private static final String NAME = "The reactive pool, which Hibernate Reactive uses too,";
+    private static final VertxException TIMEOUT = new VertxException("Timeout waiting for connection", true);
+
     private final VertxInternal vertx;
     private final ConnectionPool pool;
+    private final long connectionTimeoutMs;
 
     private StockPool(VertxInternal vertx, ConnectionPool pool, PoolOptions options, CloseFuture closing) {
         super(vertx, PgDriver.INSTANCE, false, options, null, null, closing);
         this.vertx = vertx;
         this.pool = pool;
+        this.connectionTimeoutMs = options.getConnectionTimeoutUnit().toMillis(options.getConnectionTimeout());
     }
 
     static Pool of(Vertx vertx, ConnectionPool pool, PoolOptions options) {
@@ -39,38 +50,133 @@ final class StockPool extends PoolImpl {
     @Override
     public Future<SqlConnection> getConnection() {
         ContextInternal home = vertx.getOrCreateContext();
-        return lease(home, true).map(lease -> wrap(home, lease));
+        return lease(home, Loan.Kind.STOCK_CONNECTION).map(lease -> new Wrapper(home, lease));
     }
 
     @Override
     public <R> Future<R> schedule(ContextInternal home, CommandBase<R> command) {
-        return lease(home, false).compose(lease -> {
-            Future<R> result = wrap(home, lease).schedule(home, command);
+        return lease(home, Loan.Kind.STOCK_STATEMENT).compose(lease -> {
+            Future<R> result = new Wrapper(home, lease).schedule(home, command);
             lease.close();
             return result;
         });
     }
 
     /**
-     * Under a scope, it asks only after the calling code has returned. If that has answered by then, the work is left
+     * Under a deadline, it asks only after the calling code has returned. If that has answered by then, the work is left
      * behind on purpose, and must not get the budget's timeout.
      */
-    private Future<Lease> lease(ContextInternal home, boolean open) {
-        Scope scope = Scope.binding();
-        Promise<Lease> lease = home.promise();
-        if (scope == null) {
-            Lease.acquire(new Loan(pool, null, home, true, open), lease);
-        } else {
-            scope.later(() -> Lease.acquire(new Loan(pool, scope.isBinding() ? scope : null, home, true, open), lease));
+    private Future<Lease> lease(ContextInternal home, Loan.Kind kind) {
+        Scope scope = Scope.find();
+        try {
+            Scope.checkNotKeyed(scope, NAME);
+        } catch (IllegalStateException misuse) {
+            return home.failedFuture(misuse);
         }
+        StopToken token = scope == null ? null : scope.token();
+        Promise<Lease> lease = home.promise();
+        if (token == null) {
+            borrow(home, kind, scope != null && scope.isExempt() ? scope : null, null, lease);
+            return lease.future();
+        }
+        token.scope().lifecycle().beginWait();
+        lease.future().onComplete(done -> {
+            if (done.failed()) {
+                StopToken.reportFailure(token);
+            }
+            token.scope().lifecycle().endWait();
+        });
+        token.scope().later(() -> borrow(home, kind, scope, StopToken.unlessReleased(token), lease));
         return lease.future();
     }
 
+    private void borrow(
+            ContextInternal home,
+            Loan.Kind kind,
+            @Nullable Scope scope,
+            @Nullable StopToken token,
+            Promise<Lease> result) {
+        Throwable late = StopToken.reasonToStop(token);
+        if (late != null) {
+            result.fail(late);
+            return;
+        }
+        var loan = new Loan(pool, token, home, kind);
+        Future<Session> granted = loan.acquire();
+        if (connectionTimeoutMs > 0 && loan.isWaiting()) {
+            long timer = home.setTimer(connectionTimeoutMs, id -> loan.stopWaiting(TIMEOUT));
+            granted.onComplete(done -> vertx.cancelTimer(timer));
+        }
+        granted.onFailure(result::fail)
+                .onSuccess(session -> session.execute(() -> {
+                    // A stop that came as it was lent fails this waiter too. It must not take the statement for
+                    // clean-up.
+                    Throwable stopped = StopToken.reasonToStop(token);
+                    if (stopped != null) {
+                        loan.release();
+                        result.fail(stopped);
+                        return;
+                    }
+                    var lease = new Lease(loan, session, scope, kind.isOpen() ? null : token, kind.isOpen());
+                    lease.open();
+                    result.complete(lease);
+                }));
+    }
+
     /** The client's own wrapper keeps the transaction, and reports each statement to the tracer. */
-    private static SqlConnectionBase<?> wrap(ContextInternal home, Lease lease) {
-        var wrapper = new PgConnectionImpl((PgConnectionFactory) lease.factory(), home, lease);
-        lease.init(wrapper);
-        return wrapper;
+    private static final class Wrapper extends PgConnectionImpl {
+        private final Lease lease;
+        private final @Nullable Scope homeScope = Scope.find();
+
+        Wrapper(ContextInternal home, Lease lease) {
+            super((PgConnectionFactory) lease.factory(), home, lease);
+            this.lease = lease;
+            lease.init(this);
+        }
+
+        /** Exempt work may share a connection with its request, and each must get its results in its own scope. */
+        @Override
+        protected ContextInternal context() {
+            Scope user = Scope.findWithin(homeScope);
+            return user == null || user.equals(homeScope) ? context : ContextInternal.current();
+        }
+
+        @Override
+        protected <T> PromiseInternal<T> promise() {
+            return context().promise();
+        }
+
+        @Override
+        protected <T> PromiseInternal<T> promise(Handler<AsyncResult<T>> handler) {
+            return context().promise(handler);
+        }
+
+        @Override
+        public <R> Future<R> schedule(ContextInternal home, CommandBase<R> command) {
+            try {
+                Scope.checkNotKeyed(lease.isOpen() ? Scope.find() : null, NAME);
+            } catch (IllegalStateException misuse) {
+                return home.failedFuture(misuse);
+            }
+            return super.schedule(home, command);
+        }
+    }
+
+    /** Gives a new connection to the application's handler, which says that it is done by closing it. */
+    static Future<Void> lendUntilClosed(SqlConnection opened, Context loop, Handler<SqlConnection> handler) {
+        var context = (ContextInternal) loop;
+        var stock = (SqlConnectionBase<?>) opened;
+        Promise<Void> done = context.promise();
+        context.dispatch(
+                new PgConnectionImpl((PgConnectionFactory) stock.factory(), context, stock.unwrap()) {
+                    @Override
+                    public void close(Promise<Void> closed) {
+                        done.tryComplete();
+                        closed.complete();
+                    }
+                },
+                handler::handle);
+        return done.future();
     }
 
     @Override
@@ -79,9 +185,9 @@ final class StockPool extends PoolImpl {
     }
 
     @Override
-    public Pool connectHandler(Handler<SqlConnection> handler) {
-        throw new UnsupportedOperationException(
-                "Set the connection's properties with reactive.additional-properties, or make the pool in a PgPoolCreator.");
+    public Pool connectHandler(@Nullable Handler<SqlConnection> handler) {
+        pool.connectHandler = handler;
+        return this;
     }
 
     @Override

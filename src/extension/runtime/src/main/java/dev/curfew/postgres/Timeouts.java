@@ -1,7 +1,8 @@
 package dev.curfew.postgres;
 
 import dev.curfew.deadline.Budget;
-import java.util.Locale;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,29 +15,74 @@ public final class Timeouts {
     public static final String GREETING =
             "SELECT pg_backend_pid(), current_setting('statement_timeout'), current_setting('idle_in_transaction_session_timeout')";
 
-    private final long ownIdleMs;
-    private long ownMs;
-    private volatile long sessionMs;
-    private long sessionIdleMs;
+    /** Asks for the two again. A query would take the transaction's snapshot, after which its isolation cannot be set. */
+    public static final String SHOW = "SHOW statement_timeout; SHOW idle_in_transaction_session_timeout";
+
+    /** Postgres closes the connection of a transaction that is idle for too long, so our own rollback must come first. */
+    private static final long IDLE_GRACE_MS = 1000;
+
+    /** One of the two. Its own value is the role's, the database's or the application's. */
+    private final class Setting {
+        volatile long sessionMs;
+        long ownMs;
+        long localMs;
+        long ownLocalMs;
+
+        /** Values of ours that the borrower may have read, each with the own value that it stood for. */
+        final Map<Long, Long> seen = new HashMap<>();
+
+        Setting(String shown) {
+            ownMs = sessionMs = StatementTimeout.parse(shown);
+        }
+
+        long inForce() {
+            return inTransaction ? localMs : sessionMs;
+        }
+
+        long own() {
+            return inTransaction ? ownLocalMs : ownMs;
+        }
+
+        void put(long valueMs, long newOwnMs) {
+            if (inTransaction) {
+                localMs = valueMs;
+                ownLocalMs = newOwnMs;
+            } else {
+                sessionMs = valueMs;
+                ownMs = newOwnMs;
+            }
+        }
+
+        long choose(long leftMs, long maxMs, boolean mayRaise) {
+            var rule = new StatementTimeout(maxMs).under(mayRaise ? 0 : own());
+            return leftMs == Budget.NONE ? own() : rule.covers(inForce(), leftMs) ? inForce() : rule.choose(leftMs);
+        }
+
+        /** Code that puts back a value of ours means the one that it would have read without Curfew. */
+        void shown(String shown) {
+            long shownMs = StatementTimeout.parse(shown);
+            put(shownMs, seen.getOrDefault(shownMs, shownMs == inForce() ? own() : shownMs));
+        }
+    }
+
+    private final Setting statement;
+    private final Setting idle;
     private boolean inTransaction;
-    private long ownLocalMs;
-    private long localMs;
-    private long localIdleMs;
 
     /** Takes what {@code SHOW} says of a new connection's two timeouts. */
     public Timeouts(String statement, String idleInTransaction) {
-        ownMs = sessionMs = StatementTimeout.parse(statement);
-        ownIdleMs = sessionIdleMs = StatementTimeout.parse(idleInTransaction);
+        this.statement = new Setting(statement);
+        this.idle = new Setting(idleInTransaction);
     }
 
     /** Call it whenever a transaction may have begun or ended. */
     public void inTransaction(boolean open) {
-        if (open && !inTransaction) {
-            ownLocalMs = ownMs;
-            localMs = sessionMs;
-            localIdleMs = sessionIdleMs;
-        }
+        boolean begins = open && !inTransaction;
         inTransaction = open;
+        if (begins) {
+            statement.put(statement.sessionMs, statement.ownMs);
+            idle.put(idle.sessionMs, idle.ownMs);
+        }
     }
 
     /**
@@ -47,68 +93,60 @@ public final class Timeouts {
      * @param forTransaction whether a transaction is about to begin, which should then need no command of its own
      */
     public @Nullable String fit(long leftMs, long maxMs, boolean mayRaise, boolean forTransaction) {
-        long own = inTransaction ? ownLocalMs : ownMs;
-        long idleNow = inTransaction ? localIdleMs : sessionIdleMs;
-        long statement = choose(statementMs(), leftMs, new StatementTimeout(maxMs).under(mayRaise ? 0 : own), own);
-        long idle = !inTransaction && !forTransaction && leftMs != Budget.NONE
-                ? idleNow
-                : choose(idleNow, leftMs, new StatementTimeout(Budget.NONE).under(mayRaise ? 0 : ownIdleMs), ownIdleMs);
-        if (statement == statementMs() && idle == idleNow) {
+        boolean bound = leftMs != Budget.NONE;
+        long statementMs = statement.choose(leftMs, maxMs, mayRaise);
+        long idleMs = bound && !inTransaction && !forTransaction
+                ? idle.inForce()
+                : idle.choose(bound ? leftMs + IDLE_GRACE_MS : leftMs, Budget.NONE, mayRaise);
+        boolean idleChanges = idleMs != idle.inForce();
+        if (statementMs == statement.inForce() && !idleChanges) {
             return null;
         }
+        statement.put(statementMs, statement.own());
+        idle.put(idleMs, idle.own());
         String set = inTransaction ? "SET LOCAL " : "SET ";
-        if (inTransaction) {
-            localMs = statement;
-            localIdleMs = idle;
-        } else {
-            sessionMs = statement;
-            sessionIdleMs = idle;
-        }
-        return set + "statement_timeout = " + statement
-                + (idle == idleNow ? "" : "; " + set + "idle_in_transaction_session_timeout = " + idle);
-    }
-
-    private static long choose(long inForce, long leftMs, StatementTimeout rule, long own) {
-        return leftMs == Budget.NONE ? own : rule.covers(inForce, leftMs) ? inForce : rule.choose(leftMs);
+        return set + "statement_timeout = " + statementMs
+                + (idleChanges ? "; " + set + "idle_in_transaction_session_timeout = " + idleMs : "");
     }
 
     /** After a command of ours has failed, or a rollback to a savepoint may have undone it. */
     public void forget() {
-        if (inTransaction) {
-            localMs = localIdleMs = StatementTimeout.UNKNOWN;
-        } else {
-            sessionMs = StatementTimeout.UNKNOWN;
+        statement.put(StatementTimeout.UNKNOWN, statement.own());
+        idle.put(StatementTimeout.UNKNOWN, idle.own());
+    }
+
+    /** Call it as a statement of the application's is sent. */
+    public void sending(SqlTraits sql) {
+        if (sql.readsTimeout()) {
+            statement.seen.putIfAbsent(statement.inForce(), statement.own());
+            idle.seen.putIfAbsent(idle.inForce(), idle.own());
         }
     }
 
-    /** Whether a statement of the application's may change {@code statement_timeout}. A false alarm costs a round trip. */
-    public static boolean mayBeChangedBy(String sql) {
-        String text = sql.stripLeading();
-        if (text.regionMatches(true, 0, "RESET", 0, 5) || text.regionMatches(true, 0, "DISCARD", 0, 7)) {
-            return true;
-        }
-        String lower = text.contains("_timeout") || text.contains("_TIMEOUT") ? text.toLowerCase(Locale.ROOT) : "";
-        return lower.contains("statement_timeout")
-                && lower.replace("current_setting", "").contains("set");
+    /** Takes the answer to {@link #SHOW}, after a statement that may have set one. A new value is the application's. */
+    public void shown(String statementTimeout, String idleTimeout) {
+        statement.shown(statementTimeout);
+        idle.shown(idleTimeout);
     }
 
-    /** Takes what {@code SHOW statement_timeout} says after such a statement. A value that is not ours is the application's. */
-    public void shown(String statement) {
-        long shownMs = StatementTimeout.parse(statement);
-        if (shownMs != statementMs() && inTransaction) {
-            ownLocalMs = localMs = shownMs;
-        } else if (shownMs != statementMs()) {
-            ownMs = sessionMs = shownMs;
-        }
+    /** The borrower has given the connection back. */
+    public void returned() {
+        statement.seen.clear();
+        idle.seen.clear();
     }
 
     /** Zero if there is none. */
     public long statementMs() {
-        return inTransaction ? localMs : sessionMs;
+        return statement.inForce();
+    }
+
+    /** Whether the {@code statement_timeout} in force is from a budget. */
+    public boolean isOurs() {
+        return statement.inForce() != statement.own();
     }
 
     /** For an idle connection, from any thread. */
     boolean fits(long leftMs, long maxMs) {
-        return new StatementTimeout(maxMs).covers(sessionMs, leftMs);
+        return new StatementTimeout(maxMs).covers(statement.sessionMs, leftMs);
     }
 }

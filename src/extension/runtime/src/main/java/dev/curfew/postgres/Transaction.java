@@ -1,7 +1,11 @@
 package dev.curfew.postgres;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.StopToken;
 import dev.curfew.deadline.Task;
+import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.Future;
@@ -20,7 +24,7 @@ final class Transaction<T> extends Task<T> {
     private volatile boolean closing;
 
     Transaction(ConnectionPool pool, Function<Statements, Uni<T>> work) {
-        this.loan = new Loan(pool, scope, context(), false, true);
+        this.loan = new Loan(pool, token, context(), Loan.Kind.DATABASE_TRANSACTION);
         this.work = work;
     }
 
@@ -30,7 +34,7 @@ final class Transaction<T> extends Task<T> {
         loan.acquire()
                 .onFailure(failure -> fail(SqlFailures.unavailable(failure)))
                 .onSuccess(session -> {
-                    Future<?> begun = loan.begin();
+                    Future<?> begun = loan.begin(token, scope.isExempt());
                     scope.execute(() -> {
                         lent = true;
                         begun.onComplete(
@@ -45,8 +49,8 @@ final class Transaction<T> extends Task<T> {
 
     private void runWork() {
         if (!closing) {
-            running = Uni.createFrom()
-                    .deferred(() -> work.apply(new Steps(this)))
+            setAwaited(false);
+            running = scope.cancelIfStuck(Uni.createFrom().deferred(() -> work.apply(new Steps(this))))
                     .subscribe()
                     .with(
                             result -> scope.execute(() -> close(result, null)),
@@ -59,8 +63,12 @@ final class Transaction<T> extends Task<T> {
         abandon(Scope.OVER);
     }
 
+    /** The loan stops by itself, and the function then fails or is cancelled. A commit that was sent reports success. */
+    @Override
+    protected void interrupt(Problem reason) {}
+
     private void abandon(Throwable reason) {
-        loan.stop(reason);
+        loan.abort(reason);
         if (running != null) {
             running.cancel();
         }
@@ -72,11 +80,13 @@ final class Transaction<T> extends Task<T> {
             return;
         }
         closing = true;
+        setAwaited(true);
         if (failure != null) {
-            loan.stop(failure);
+            loan.abort(failure);
         }
         if (lent && failure == null) {
-            loan.commit().onComplete(committed -> succeed(result), refused -> fail(loan.forCaller(refused)));
+            loan.commit(token, scope.isExempt())
+                    .onComplete(committed -> succeed(result), refused -> fail(loan.forCaller(refused)));
             loan.release();
         } else if (lent && failure != null) {
             loan.release().onComplete(undone -> fail(failure));
@@ -106,14 +116,23 @@ final class Transaction<T> extends Task<T> {
                         out.fail(new IllegalStateException("The transaction has ended."));
                         return;
                     }
-                    new Query(scope, sql, arguments)
+                    Scope by = requireNonNullElse(Scope.findWithin(scope), scope);
+                    StopToken own = by.token();
+                    by.lifecycle().beginWait();
+                    new Query(by, own, sql, arguments)
                             .run(loan)
-                            .onComplete(
-                                    rows -> scope.execute(() -> out.complete(rows)),
-                                    failure -> scope.execute(() -> out.fail(loan.forCaller(failure))));
+                            .onComplete(rows -> by.execute(() -> {
+                                by.lifecycle().endWait();
+                                if (rows.succeeded()) {
+                                    out.complete(rows.result());
+                                } else {
+                                    StopToken.reportFailure(own);
+                                    out.fail(loan.forCaller(rows.cause()));
+                                }
+                            }));
                 })
                 .onCancellation()
-                .invoke(() -> loan.stop(
+                .invoke(() -> loan.abort(
                         new IllegalStateException("A statement was cancelled, so its transaction has rolled back.")));
     }
 }

@@ -16,6 +16,7 @@ public final class Problem extends RuntimeException {
     private final Map<String, Object> members;
     private final long retryAfterSeconds;
     private final @Nullable String logged;
+    private final transient @Nullable Object owner;
     private @Nullable String json;
 
     /** Under overload one constant gets the same member again and again, and its JSON is then written once. */
@@ -25,7 +26,7 @@ public final class Problem extends RuntimeException {
 
     /** The detail is shown to the caller and may be logged, so it must hold nothing secret. */
     public Problem(int status, String code, String detail) {
-        this(status, code, detail, Map.of(), 0, null);
+        this(status, code, detail, Map.of(), 0, null, null);
     }
 
     private Problem(
@@ -34,13 +35,15 @@ public final class Problem extends RuntimeException {
             @Nullable String detail,
             Map<String, Object> members,
             long retryAfter,
-            @Nullable String logged) {
+            @Nullable String logged,
+            @Nullable Object owner) {
         super(detail, null, false, false);
         this.status = status;
         this.code = code;
         this.members = members;
         this.retryAfterSeconds = retryAfter;
         this.logged = logged;
+        this.owner = owner;
     }
 
     /** A 400. */
@@ -71,7 +74,7 @@ public final class Problem extends RuntimeException {
         }
         var more = new LinkedHashMap<>(members);
         more.put(name, value);
-        var copy = new Problem(status, code, getMessage(), more, retryAfterSeconds, logged);
+        var copy = new Problem(status, code, getMessage(), more, retryAfterSeconds, logged, owner);
         if (value instanceof String text) {
             lastExtended = new Extended(name, text, copy);
         }
@@ -80,12 +83,22 @@ public final class Problem extends RuntimeException {
 
     /** A copy that is sent with {@code Retry-After}. */
     public Problem retryAfter(long seconds) {
-        return new Problem(status, code, getMessage(), members, seconds, logged);
+        return new Problem(status, code, getMessage(), members, seconds, logged, owner);
     }
 
     /** A copy with a few words on its cause, which the log gets and the caller does not. */
     public Problem because(String cause) {
-        return new Problem(status, code, getMessage(), members, retryAfterSeconds, cause);
+        return new Problem(status, code, getMessage(), members, retryAfterSeconds, cause, owner);
+    }
+
+    /** Internal: a copy that is marked as the reason why one request was stopped. */
+    public Problem ownedBy(@Nullable Object request) {
+        return new Problem(status, code, getMessage(), members, retryAfterSeconds, logged, request);
+    }
+
+    /** Internal: see {@link #ownedBy}. */
+    public @Nullable Object owner() {
+        return owner;
     }
 
     public int status() {

@@ -1,6 +1,7 @@
 package dev.curfew.queue;
 
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.StopToken;
 import org.jspecify.annotations.Nullable;
 
 /** Someone who wants a connection, and then holds it. */
@@ -21,14 +22,14 @@ public abstract class Borrower<C> {
     @Nullable
     Scope asker;
 
-    /** Takes its place from the operation, the caller and the deadline of the scope, if there is one. */
-    protected Borrower(Lender<C> lender, @Nullable Scope scope) {
+    /** Takes its place from the operation, the caller and the deadline of the token, if there is one. */
+    protected Borrower(Lender<C> lender, @Nullable StopToken token) {
         this(
-                lender.laneOf(scope),
-                scope == null ? null : scope.owner(),
+                lender.laneOf(token),
+                token == null ? null : token.scope().owner(),
                 System.nanoTime(),
-                scope == null ? 0 : scope.deadlineNanos());
-        asker = scope;
+                token == null ? 0 : token.deadlineNanos());
+        asker = token == null ? null : token.scope();
     }
 
     Borrower(Lane<C> lane, @Nullable Object owner, long askedNanos, long dueNanos) {

@@ -2,6 +2,7 @@ package dev.curfew.queue;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.StopToken;
 import dev.curfew.problem.Problem;
 import dev.curfew.queue.ConnectionQueue.Decision;
 import dev.curfew.telemetry.Meters;
@@ -37,10 +38,12 @@ public class Lender<C> {
         measure(patient, "none");
     }
 
-    final Lane<C> laneOf(@Nullable Scope scope) {
-        if (scope == null || !scope.hasDeadline()) {
+    /** Clean-up is never refused for load. */
+    final Lane<C> laneOf(@Nullable StopToken token) {
+        if (token == null || token.isForCleanUp() || !token.scope().hasDeadline()) {
             return patient;
         }
+        Scope scope = token.scope();
         Lane<C> known = lanes.get(scope.operation().name());
         return known != null
                 ? known

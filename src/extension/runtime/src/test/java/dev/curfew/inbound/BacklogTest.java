@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class BacklogTest {
     private static final long MS = 1_000_000;
-    private static final Operation READ = new Operation("read", 1000, 1000);
+    private static final Operation READ = new Operation("read", 1000, 1000, 1000);
 
     private final Backlog backlog = new Backlog();
 
@@ -47,7 +47,8 @@ class BacklogTest {
     void onlyAnOperationThatTheQueueHasRefusedIsRefusedAndSoonerOnALateLoop() {
         assertThat(refuses(READ, 500, true, 0)).isFalse();
         backlog.refused(READ, 500, waiters, 0);
-        assertThat(refuses(new Operation("other", 1000, 1000), 500, true, MS)).isFalse();
+        assertThat(refuses(new Operation("other", 1000, 1000, 1000), 500, true, MS))
+                .isFalse();
         assertThat(refuses(READ, 500, false, MS)).isFalse();
         assertThat(refuses(READ, 500, true, MS)).isTrue();
         waiters.size = 300;
@@ -84,7 +85,7 @@ class BacklogTest {
         assertThat(backlog.refusal(READ, 500, true, 0, 300 * MS)).isNull();
         assertThat(backlog.refusal(READ, 500, false, 100, 300 * MS)).isNull();
         assertThat(backlog.refusal(READ, 5000, true, 100, 300 * MS)).isNull();
-        assertThat(backlog.refusal(new Operation("other", 1000, 1000), 500, true, 100, 300 * MS))
+        assertThat(backlog.refusal(new Operation("other", 1000, 1000, 1000), 500, true, 100, 300 * MS))
                 .isNull();
     }
 

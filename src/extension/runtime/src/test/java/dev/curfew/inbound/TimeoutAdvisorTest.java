@@ -18,7 +18,8 @@ class TimeoutAdvisorTest {
         "120, 1000, 11,"
     })
     void suggestsOnlyOnEnoughUncutSamplesAndNeverUnder250Ms(double p99, long samples, long cutShort, String line) {
-        var advice = TimeoutAdvisor.advise(new Operation("op", 1820, 3000), new Summary(p99, samples, cutShort), 3, 20);
+        var advice = TimeoutAdvisor.advise(
+                new Operation("op", 1820, 3000, 1000), new Summary(p99, samples, cutShort), 3, 20);
         assertThat(advice.suggestion()).isEqualTo(line);
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TimeoutsTest {
+class SqlTraitsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -18,7 +18,7 @@ class TimeoutsTest {
                 "DISCARD ALL"
             })
     void whatMaySetTheTimeoutIsNoticed(String sql) {
-        assertThat(Timeouts.mayBeChangedBy(sql)).isTrue();
+        assertThat(SqlTraits.of(sql).setsTimeout()).isTrue();
     }
 
     @ParameterizedTest
@@ -29,6 +29,6 @@ class TimeoutsTest {
                 "UPDATE sessions SET idle_timeout = $1"
             })
     void whatOnlyMentionsOneCostsNoRoundTrip(String sql) {
-        assertThat(Timeouts.mayBeChangedBy(sql)).isFalse();
+        assertThat(SqlTraits.of(sql).setsTimeout()).isFalse();
     }
 }

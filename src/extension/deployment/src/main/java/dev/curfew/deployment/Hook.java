@@ -1,0 +1,128 @@
+package dev.curfew.deployment;
+
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
+import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.FieldVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
+/** Changes a class of a library that offers no hook of its own. If the place is not there, the build fails. */
+final class Hook {
+    private Hook() {}
+
+    /** Puts code at the start of a method, whose descriptor must begin with the given parameters. */
+    static BytecodeTransformerBuildItem atStart(
+            String type, String method, String parameters, Consumer<MethodVisitor> code) {
+        return edit(type, next -> new Edit(next, type + "." + method + parameters) {
+            @Override
+            public MethodVisitor visitMethod(
+                    int access, String name, String descriptor, String signature, String[] thrown) {
+                MethodVisitor body = super.visitMethod(access, name, descriptor, signature, thrown);
+                if (!name.equals(method) || !descriptor.startsWith(parameters)) {
+                    return body;
+                }
+                found = true;
+                return new MethodVisitor(Opcodes.ASM9, body) {
+                    @Override
+                    public void visitCode() {
+                        super.visitCode();
+                        code.accept(body);
+                    }
+                };
+            }
+        });
+    }
+
+    /** Puts other code in place of each call of a method that has this name and descriptor, of which there must be one. */
+    static BytecodeTransformerBuildItem insteadOfCalls(String type, String call, Consumer<MethodVisitor> code) {
+        return edit(type, next -> new CallEdit(next, type + ", calling " + call, call, code));
+    }
+
+    /** The same, for a class that may have none. */
+    static BytecodeTransformerBuildItem insteadOfAnyCalls(String type, String call, Consumer<MethodVisitor> code) {
+        return new BytecodeTransformerBuildItem(type, (name, next) -> {
+            var edit = new CallEdit(next, type, call, code);
+            edit.found = true;
+            return edit;
+        });
+    }
+
+    /** Lets a final field be set again. */
+    static BytecodeTransformerBuildItem unfinal(String type, String field) {
+        return edit(type, next -> new Edit(next, type + "." + field) {
+            @Override
+            public FieldVisitor visitField(int access, String name, String descriptor, String signature, Object value) {
+                found |= name.equals(field);
+                return super.visitField(
+                        name.equals(field) ? access & ~Opcodes.ACC_FINAL : access, name, descriptor, signature, value);
+            }
+        });
+    }
+
+    /** Calls a static method of the runtime's, which is named as text, since it may need a library that is not there. */
+    static void call(MethodVisitor code, String type, String method, String descriptor) {
+        code.visitMethodInsn(Opcodes.INVOKESTATIC, "dev/curfew/" + type, method, descriptor, false);
+    }
+
+    private static BytecodeTransformerBuildItem edit(String type, Function<ClassVisitor, Edit> edit) {
+        if (!QuarkusClassLoader.isClassPresentAtRuntime(type)) {
+            throw doesNotFit(type);
+        }
+        return new BytecodeTransformerBuildItem(type, (name, next) -> edit.apply(next));
+    }
+
+    private static IllegalStateException doesNotFit(String place) {
+        return new IllegalStateException("Curfew does not fit this version of Quarkus or of a library: there is no "
+                + place + ". Use the versions that its README names, or a newer Curfew.");
+    }
+
+    private static class Edit extends ClassVisitor {
+        private final String place;
+        boolean found;
+
+        Edit(ClassVisitor next, String place) {
+            super(Opcodes.ASM9, next);
+            this.place = place;
+        }
+
+        @Override
+        public void visitEnd() {
+            if (!found) {
+                throw doesNotFit(place);
+            }
+            super.visitEnd();
+        }
+    }
+
+    private static final class CallEdit extends Edit {
+        private final String call;
+        private final Consumer<MethodVisitor> code;
+
+        CallEdit(ClassVisitor next, String place, String call, Consumer<MethodVisitor> code) {
+            super(next, place);
+            this.call = call;
+            this.code = code;
+        }
+
+        @Override
+        public MethodVisitor visitMethod(
+                int access, String name, String descriptor, String signature, String[] thrown) {
+            MethodVisitor body = super.visitMethod(access, name, descriptor, signature, thrown);
+            return new MethodVisitor(Opcodes.ASM9, body) {
+                @Override
+                public void visitMethodInsn(
+                        int opcode, String owner, String called, String types, boolean isInterface) {
+                    if (opcode != Opcodes.INVOKESPECIAL && call.equals(called + types)) {
+                        found = true;
+                        code.accept(body);
+                    } else {
+                        super.visitMethodInsn(opcode, owner, called, types, isInterface);
+                    }
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.curfew.deadline;
+
+import dev.curfew.problem.Problem;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: tells the failures that Curfew has caused from all others. */
+public final class Stops {
+    private static final Set<String> OURS =
+            Set.of(Budget.EXCEEDED, Scope.OVER.code(), Budget.OVERLOADED, "downstream-unavailable");
+
+    /** A chain of causes may be a circle. */
+    private static final int MOST_CAUSES = 20;
+
+    private Stops() {}
+
+    /** The problem of ours behind a failure, however a client has wrapped it. */
+    public static @Nullable Problem causeOf(@Nullable Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
+            if (cause instanceof Problem problem && OURS.contains(problem.code())) {
+                return problem;
+            }
+        }
+        return null;
+    }
+
+    /** Whether it says that the time is up or the caller has gone. */
+    public static boolean isStop(@Nullable Problem problem) {
+        return problem != null
+                && (problem.code().equals(Budget.EXCEEDED) || problem.code().equals(Scope.OVER.code()));
+    }
+
+    /** Whether it is a stop or a refusal for load, either of which says nothing about the work itself. */
+    public static boolean isStopOrOverload(@Nullable Problem problem) {
+        return problem != null && (isStop(problem) || problem.code().equals(Budget.OVERLOADED));
+    }
+
+    /** Whether shared work has failed for a reason that was another caller's, so that this one should try itself. */
+    static boolean isAnothersProblem(Throwable failure, @Nullable Scope waiter) {
+        Problem problem = causeOf(failure);
+        if (problem == null || problem.owner() == null) {
+            return problem != null
+                    && problem.code().equals(Budget.OVERLOADED)
+                    && (waiter == null || !waiter.root().isStoppable());
+        }
+        return waiter == null || !waiter.mayAnswerWith(problem);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.curfew.jdbc;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.curfew.postgres.Request;
+import dev.curfew.postgres.Request.Cancel;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * One statement, from before its timeout is set until its thread has the answer. After a stop it is cancelled until it
+ * has ended. If that does not work, its connection is closed, which frees the thread.
+ */
+final class RunningStatement {
+    /** How long a cancel may take to be confirmed, and then to take effect. */
+    static final int CONFIRM_MS = 2000;
+
+    /** A cancel costs the server a fork, so a statement gets this long to end by itself. */
+    private static final long CANCEL_GRACE_MS = 10;
+
+    /** Postgres drops a cancel that comes before it has read the statement. The wait doubles each time, up to a point. */
+    private static final long CANCEL_AGAIN_MS = 40;
+
+    private static final long LONGEST_PAUSE_MS = 640;
+
+    /** How long a command that cannot be cancelled, such as a commit, may go on before the network counts as dead. */
+    private static final long SILENCE_MS = 5000;
+
+    final Request request;
+    final long startNanos = System.nanoTime();
+
+    /** Whether it runs in a transaction of ours, and whether in one of the application's. */
+    boolean wrapped;
+
+    boolean inOwnTransaction;
+
+    private final JdbcPool pool;
+    private final Backend backend;
+    private final AtomicBoolean interrupted = new AtomicBoolean();
+
+    /** Held while a cancel is on its way. A cancel names a backend, so nothing else may be sent until it is confirmed. */
+    private final ReentrantLock cancelling = new ReentrantLock();
+
+    private volatile Cancel cancel = Cancel.NEVER;
+    private volatile boolean ended;
+    private volatile boolean gaveUp;
+
+    RunningStatement(JdbcPool pool, Backend backend, Request request) {
+        this.pool = pool;
+        this.backend = backend;
+        this.request = request;
+    }
+
+    /** Says what is sent next: the statement itself, or a command of ours before or after it. */
+    void sending(Cancel next) {
+        cancelling.lock();
+        try {
+            cancel = next;
+        } finally {
+            cancelling.unlock();
+        }
+    }
+
+    void end() {
+        ended = true;
+    }
+
+    /** Whether we have closed its connection. */
+    boolean wasGivenUp() {
+        return gaveUp;
+    }
+
+    void interrupt() {
+        if (interrupted.compareAndSet(false, true)) {
+            pool.inBackground(this::cancelUntilEnded);
+        }
+    }
+
+    private void cancelUntilEnded() {
+        long waitedMs = 0;
+        long cancelledForMs = 0;
+        for (long pauseMs = CANCEL_GRACE_MS;
+                ;
+                pauseMs = Math.min(Math.max(CANCEL_AGAIN_MS, 2 * pauseMs), LONGEST_PAUSE_MS)) {
+            LockSupport.parkNanos(MILLISECONDS.toNanos(pauseMs));
+            waitedMs += pauseMs;
+            if (ended) {
+                return;
+            }
+            Cancel kind = cancel;
+            boolean silent = kind == Cancel.NEVER && waitedMs > SILENCE_MS;
+            JdbcPool.Standby standby =
+                    kind == Cancel.UNLESS_STANDBY || silent ? pool.standby(backend) : JdbcPool.Standby.ABSENT;
+            if (standby == JdbcPool.Standby.PRESENT || (kind == Cancel.NEVER && !silent)) {
+                continue;
+            }
+            cancelling.lock();
+            try {
+                if (ended || cancel != kind) {
+                    continue;
+                }
+                if (silent
+                        || standby == JdbcPool.Standby.UNREACHABLE
+                        || cancelledForMs > CONFIRM_MS
+                        || !pool.cancel(backend)) {
+                    gaveUp = true;
+                    pool.giveUp(backend);
+                    return;
+                }
+                cancelledForMs += pauseMs;
+            } finally {
+                cancelling.unlock();
+            }
+        }
+    }
+}

@@ -1,0 +1,392 @@
+package dev.curfew.postgres;
+
+import dev.curfew.deadline.Budget;
+import dev.curfew.deadline.Stage;
+import dev.curfew.deadline.StopToken;
+import dev.curfew.deadline.Stops;
+import io.vertx.core.Future;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.impl.PreparedStatement;
+import io.vertx.sqlclient.impl.command.CloseStatementCommand;
+import io.vertx.sqlclient.impl.command.CommandBase;
+import io.vertx.sqlclient.impl.command.PrepareStatementCommand;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the commands of one {@link Loan}, as its {@link ConnectionUse} allows and with the timeouts that they need. All
+ * of it runs on the session's loop, one command after the other.
+ */
+final class Sender {
+    /** The longest that {@link Database} waits for a commit after its budget has ended. */
+    private static final long COMMIT_PATIENCE_MS = 3000;
+
+    final Session session;
+
+    private final ConnectionPool pool;
+    private final Loan.Kind kind;
+    private final Supplier<@Nullable Throwable> aborted;
+    private final ConnectionUse use = new ConnectionUse();
+
+    /** The statements that the stock client has prepared by name, and not closed. */
+    private final List<PreparedStatement> prepared = new ArrayList<>(0);
+
+    private @Nullable Request running;
+    private volatile boolean committing;
+    private boolean stopped;
+    private boolean succeeded;
+    private boolean ownTimeoutTouched;
+
+    Sender(ConnectionPool pool, Session session, Loan.Kind kind, Supplier<@Nullable Throwable> aborted) {
+        this.pool = pool;
+        this.session = session;
+        this.kind = kind;
+        this.aborted = aborted;
+    }
+
+    boolean isCommitting() {
+        return committing;
+    }
+
+    /** Whether the loan's length says nothing of how long its work takes. */
+    boolean wasCutShort() {
+        return stopped || (aborted.get() != null && (kind.isOpen() || !succeeded));
+    }
+
+    void interruptIfStopped() {
+        if (running != null && reasonToStop(running) != null) {
+            session.interrupt();
+        }
+    }
+
+    /** Rolls back a transaction that a stop has caught. One that must go on, for now or for good, loses its timeouts. */
+    Future<?> reviewTransaction() {
+        StopToken token = use.transaction();
+        if (token == null || !inTransaction()) {
+            return Future.succeededFuture();
+        }
+        Throwable reason = StopToken.reasonToStop(token);
+        if (reason != null && !token.scope().lifecycle().hasExemptWork()) {
+            use.stopped(reason, true);
+            stopped = true;
+            return undo();
+        }
+        if ((reason != null || StopToken.unlessReleased(token) == null) && !session.wire.transactionFailed()) {
+            session.setAhead(session.timeouts.fit(Budget.NONE, Budget.NONE, false, false));
+        }
+        return Future.succeededFuture();
+    }
+
+    <R> Future<R> run(Request request, Function<Session, Future<R>> statement) {
+        Throwable refusal = reasonToRefuse(request);
+        if (refusal != null) {
+            return refuse(request, refusal);
+        }
+        if (use.isDoomed() && !request.sql().rollsBack()) {
+            // It must not fail, and must leave no more behind than it would have inside the transaction.
+            return open(request).compose(begun -> send(request, statement)).eventually(this::undo);
+        }
+        if (inTransaction() || request.sql().controlsTransaction()) {
+            use.join(request.token());
+            return send(request, statement);
+        }
+        boolean wrap = session.server.allowsTransactions()
+                && request.wantsTransaction(session.pooled, session.server.hasStandby());
+        return wrap ? wrapped(request, statement) : send(request, statement);
+    }
+
+    /** Gives a lone statement a transaction of its own, each part sent after the last one's answer. */
+    private <R> Future<R> wrapped(Request request, Function<Session, Future<R>> statement) {
+        return open(request)
+                .compose(begun -> sendUnlessLate(request, statement, true)) // It may have waited inside a pooler.
+                .compose(result -> sendCommit(request).map(result))
+                .onSuccess(result -> use.ended(true))
+                .recover(failure -> undo().transform(undone -> {
+                    use.ended(false);
+                    String state = SqlFailures.state(failure);
+                    if (SqlStates.needsAutocommit(state)) {
+                        return sendUnlessLate(request, statement, false);
+                    } else if (state.equals("25P02") && !session.sendsTypes) {
+                        // The client has met a parameter of unknown type, and our transaction has spoilt its second
+                        // try.
+                        session.sendsTypes = true;
+                        return wrapped(request, statement).andThen(done -> session.sendsTypes = false);
+                    }
+                    return Future.failedFuture(failure);
+                }));
+    }
+
+    private <R> Future<R> sendUnlessLate(Request request, Function<Session, Future<R>> statement, boolean wrapped) {
+        Throwable late = reasonToStop(request);
+        return late != null ? Future.failedFuture(late) : send(request, statement, wrapped);
+    }
+
+    private <R> Future<R> send(Request request, Function<Session, Future<R>> statement) {
+        return send(request, statement, false);
+    }
+
+    private <R> Future<R> send(Request request, Function<Session, Future<R>> statement, boolean wrapped) {
+        SqlTraits sql = request.sql();
+        boolean inTransaction = inTransaction();
+
+        if (request.token() != null) {
+            request.token().scope().enter(Stage.DATABASE);
+        }
+        if (inTransaction || !session.pooled) {
+            session.setAhead(fit(request, inTransaction || mayTimeOutAlone(sql)));
+        }
+        session.timeouts.sending(sql);
+        long timeoutMs = session.timeouts.statementMs();
+        boolean timeoutIsOurs = session.timeouts.isOurs();
+        long sentNanos = System.nanoTime();
+        running = request;
+        committing = sql.commits();
+        Future<R> result = session.send(
+                () -> statement.apply(session),
+                timeoutMs > 0 ? timeoutMs : Budget.NONE,
+                !kind.isStock(),
+                request.cancel(inTransaction));
+        return result.transform(ended -> {
+            running = null;
+            committing = false;
+            if (ended.succeeded()) {
+                succeeded = true;
+                use.ran(sql, true, inTransaction());
+                return learnOwnTimeouts(sql).transform(learnt -> result);
+            }
+            Throwable failure = ended.cause();
+            long nanos = System.nanoTime() - sentNanos;
+            Throwable reason = explain(failure, request, nanos);
+            if (reason != null) {
+                stopped = true;
+                use.stopped(reason, inTransaction && !wrapped);
+                use.ran(sql, false, inTransaction());
+                return undo().transform(undone -> Future.failedFuture(reason));
+            }
+            use.ran(sql, false, inTransaction());
+            if (kind == Loan.Kind.DATABASE_TRANSACTION) {
+                use.stopped(failure, true); // Postgres would turn the COMMIT into a ROLLBACK, and report no error.
+            }
+            if (SqlFailures.isTimeout(failure)
+                    && timeoutIsOurs
+                    && !request.isBound()
+                    && nanos / 1_000_000 + 1 >= timeoutMs) {
+                return outlivedItsTimeout(request, statement, wrapped, inTransaction, failure);
+            }
+            return Future.failedFuture(failure);
+        });
+    }
+
+    /**
+     * The request has been answered, and the timeout from its budget has ended a statement that was left running. A lone
+     * one has changed nothing, and is sent again with none.
+     */
+    private <R> Future<R> outlivedItsTimeout(
+            Request request,
+            Function<Session, Future<R>> statement,
+            boolean wrapped,
+            boolean inTransaction,
+            Throwable failure) {
+        if (wrapped) {
+            return undo().compose(undone -> open(request)).compose(begun -> sendUnlessLate(request, statement, true));
+        } else if (!inTransaction
+                && !request.sql().controlsTransaction()
+                && !request.sql().isProcedure()) {
+            return sendUnlessLate(request, statement, false);
+        }
+        if (request.token() != null) {
+            pool.log.logCutAfterAnswer(request.token().scope(), "a statement");
+        }
+        return Future.failedFuture(failure);
+    }
+
+    /**
+     * A timeout would end the wait of a commit inside the statement for its standby. And a stock client's procedure may
+     * have been left running on purpose, and could not be sent again.
+     */
+    private boolean mayTimeOutAlone(SqlTraits sql) {
+        return (sql.isPlain() || !session.server.hasStandby()) && !(sql.isProcedure() && kind.isStock());
+    }
+
+    /** Null unless the failure is of our making. */
+    private @Nullable Throwable explain(Throwable failure, Request request, long nanos) {
+        String state = SqlFailures.state(failure);
+        if (state.equals("25006")) {
+            pool.connector.pingSoon(session);
+        }
+        if (!SqlStates.ranOutOfTime(state)) {
+            return null;
+        }
+        Throwable reason = reasonToStop(request);
+        return reason == null && request.token() != null && request.tookTooLong(nanos)
+                ? pool.operations.statementTooLong(request.token().scope())
+                : reason;
+    }
+
+    /** After a stop it only pretends, and the first statement fails: Hibernate Reactive cannot take a failed BEGIN. */
+    Future<?> begin(Request request) {
+        Throwable refusal = reasonToRefuse(request);
+        if (refusal != null) {
+            stopped = true;
+            use.stopped(refusal, true);
+            return Future.succeededFuture();
+        }
+        use.join(request.token());
+        return open(request);
+    }
+
+    /** Behind a pooler the answer may take long, since that is where the wait for a backend happens. */
+    private Future<?> open(Request request) {
+        session.timeouts.inTransaction(true);
+        String timeouts = fit(request, true);
+        return session.control(
+                timeouts == null ? "BEGIN" : "BEGIN; " + timeouts,
+                session.pooled || kind.isStock() ? request.millisLeft() : 0);
+    }
+
+    Future<?> commit(Request request) {
+        Throwable refusal = reasonToRefuse(request);
+        return refusal != null
+                ? refuse(request, refusal)
+                : sendCommit(request).andThen(done -> use.ended(done.succeeded()));
+    }
+
+    /** No timeout bounds a commit, and it is never cancelled. One more that would wait for a dead standby is not sent. */
+    private Future<?> sendCommit(Request request) {
+        Future<Boolean> stalls = kind.isStock() || !session.server.isStalled()
+                ? Future.succeededFuture(false)
+                : session.control("SELECT pg_current_xact_id_if_assigned() IS NOT NULL", 0)
+                        .map(rows -> rows.iterator().next().getBoolean(0));
+        return stalls.compose(waits -> {
+            committing = true;
+            Throwable refusal = waits
+                    ? SqlFailures.UNAVAILABLE.because("the synchronous standby does not answer")
+                    : reasonToStop(request);
+            if (refusal != null) {
+                stopped = true;
+                return undo().transform(undone -> Future.failedFuture(refusal));
+            }
+            long allowedMs = kind.isStock()
+                    ? Budget.NONE
+                    : Math.max(request.millisLeft(), Math.min(COMMIT_PATIENCE_MS, request.maxStatementMs()));
+            return end("COMMIT", allowedMs).andThen(done -> committing = false);
+        });
+    }
+
+    /** The application's own rollback. */
+    Future<?> rollBack() {
+        Future<?> undone = undo();
+        use.ended(false);
+        return undone;
+    }
+
+    private <R> Future<R> refuse(Request request, Throwable reason) {
+        stopped |= Stops.isStopOrOverload(Stops.causeOf(reason));
+        use.refused(request.sql(), reason, inTransaction());
+        return undo().transform(undone -> Future.failedFuture(reason));
+    }
+
+    /** A rollback gives the backend back to a pooler, so what has a name there must be closed before. */
+    private Future<?> undo() {
+        if (!inTransaction()) {
+            return Future.succeededFuture();
+        }
+        boolean unbound = kind.isStock() && !stopped && aborted.get() == null;
+        return (session.pooled && !unbound ? closePrepared() : Future.succeededFuture())
+                .transform(closed -> end("ROLLBACK", unbound ? Budget.NONE : 0))
+                .recover(failure -> {
+                    session.close();
+                    return unbound ? Future.failedFuture(failure) : Future.succeededFuture();
+                });
+    }
+
+    private Future<?> end(String how, long allowedMs) {
+        Future<?> ended = session.control(how, allowedMs);
+        return ownTimeoutTouched ? ended.eventually(() -> learnOwnTimeouts(SqlTraits.COMMIT)) : ended;
+    }
+
+    /** Sends a command of the stock client's that runs no statement. A stop fails none of those that only close something. */
+    <R> Future<R> tidy(CommandBase<R> command) {
+        if (command instanceof CloseStatementCommand close && !prepared.remove(close.statement())) {
+            return Future.succeededFuture(); // Behind a pooler, its name may by now be another client's.
+        }
+        return session.send(() -> session.schedule(command), stopped ? 0 : Budget.NONE, true, Request.Cancel.NEVER);
+    }
+
+    Future<PreparedStatement> prepare(Request request, PrepareStatementCommand command) {
+        return run(request, lent -> lent.schedule(command).onSuccess(prepared::add));
+    }
+
+    private Future<?> closePrepared() {
+        Future<?> closed = Future.succeededFuture();
+        for (PreparedStatement statement : List.copyOf(prepared)) {
+            closed = closed.transform(before -> tidy(new CloseStatementCommand(statement)));
+        }
+        return closed;
+    }
+
+    /** Leaves the connection fit for its next user, or closed. It never fails. */
+    Future<?> finish() {
+        if (aborted.get() != null && kind == Loan.Kind.STOCK_CONNECTION) {
+            use.refused(SqlTraits.QUERY, aborted.get(), false); // Its clean-up is still to come.
+            stopped = true;
+        }
+        Future<?> clean = undo();
+        if (stopped) {
+            clean = clean.transform(undone -> {
+                if (use.mustBeClosed()) {
+                    return session.quiet().onComplete(quiet -> session.close());
+                }
+                return closePrepared()
+                        .transform(closed -> use.mayHoldLocks() && !session.pooled
+                                ? session.control(ConnectionUse.UNLOCK_ALL, 0).<Void>mapEmpty()
+                                : Future.succeededFuture());
+            });
+        }
+        return clean.transform(done -> {
+            session.timeouts.returned();
+            if (kind.isStock()) {
+                session.wire.takeBack();
+            }
+            return session.quiet();
+        });
+    }
+
+    /** What the application has set inside a transaction may outlast it or not, so then it is asked for again. */
+    private Future<?> learnOwnTimeouts(SqlTraits after) {
+        ownTimeoutTouched |= kind.isStock() && after.setsTimeout();
+        if (!ownTimeoutTouched || (inTransaction() && !after.setsTimeout())) {
+            return Future.succeededFuture();
+        }
+        ownTimeoutTouched = inTransaction();
+        return session.control(Timeouts.SHOW, Budget.NONE)
+                .onSuccess(rows -> session.timeouts.shown(text(rows), text(rows.next())));
+    }
+
+    private static String text(RowSet<Row> rows) {
+        return rows.iterator().next().getString(0);
+    }
+
+    private @Nullable String fit(Request request, boolean mayTimeOut) {
+        return session.timeouts.fit(
+                mayTimeOut ? request.millisLeft() : Budget.NONE, request.maxStatementMs(), !kind.isStock(), false);
+    }
+
+    private @Nullable Throwable reasonToRefuse(Request request) {
+        Throwable reason = aborted.get();
+        return reason != null ? reason : use.reasonToRefuse(request);
+    }
+
+    private @Nullable Throwable reasonToStop(Request request) {
+        Throwable reason = aborted.get();
+        return reason != null ? reason : use.reasonToStop(request);
+    }
+
+    private boolean inTransaction() {
+        return session.wire.inTransaction();
+    }
+}
