@@ -35,6 +35,19 @@ class CleanUpIT extends SharedSamples {
     }
 
     @Test
+    void theTimeForCleanUpIsASetting() {
+        Sample sample = Sample.curfew();
+        Job job = sample.job("/clean-up/lengthy");
+        try (var hold = sample.hold()) {
+            job.stopInQuery(Stop.HANG_UP);
+            job.await("prompt done");
+            sample.awaitStalled(1);
+            sample.assertStaysStalled(Stop.PAST_SHORT);
+        }
+        assertThat(job.awaitEnd().rows()).containsExactly("prompt", "clean-up", "first", "second");
+    }
+
+    @Test
     void beyondTheTimeForCleanUpStatementsFailUntilTheMethodEnds() {
         Sample sample = Sample.named("limited");
         Job job = sample.job("/clean-up/lengthy");

@@ -48,7 +48,8 @@ final class Sample {
                 .set("quarkus.rest-client.unreachable.url", "http://127.0.0.1:" + Scratch.port());
         switch (name) {
             case "stock" -> service.app(Path.of("../stops-jdbc-stock/target/quarkus-app"));
-            case "curfew" -> service.set("curfew.operations.report-make.p99", "300ms");
+            case "curfew" ->
+                service.set("curfew.operations.report-make.p99", "300ms").set("curfew.deadline.clean-up", "10s");
             case "limited" -> service.set("curfew.deadline.p99", "1s");
             default -> throw new IllegalArgumentException(name);
         }
@@ -59,7 +60,7 @@ final class Sample {
     }
 
     /**
-     * {@code stock} is built without the extension. In {@code curfew} only a header gives a request a deadline, and in
+     * {@code stock} is built without the extension. In {@code curfew} only a header gives a request a deadline, and clean-up has ten seconds. In
      * {@code limited} every request has a limit of about three seconds. JUnit turns a name into a sample with this.
      */
     static Sample named(String name) {

@@ -1,14 +1,20 @@
 package dev.curfew.samples.stops.api;
 
 import dev.curfew.deadline.NoDeadline;
+import dev.curfew.deadline.Scope;
+import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import java.util.function.Supplier;
 
 /** The ways to run work that a stop does not reach. */
 @ApplicationScoped
 public class Exemptions {
     public enum Way {
-        ANNOTATION
+        ANNOTATION,
+        RUNNABLE,
+        SUPPLIER,
+        UNI
     }
 
     @ApplicationScoped
@@ -23,8 +29,23 @@ public class Exemptions {
     Marked marked;
 
     void run(Way way, Runnable work) {
+        Supplier<String> supplier = () -> {
+            work.run();
+            return "value";
+        };
         switch (way) {
             case ANNOTATION -> marked.run(work);
+            case RUNNABLE -> Scope.unbounded(work);
+            case SUPPLIER -> requireValue(Scope.unbounded(supplier));
+            case UNI ->
+                requireValue(
+                        Scope.unbounded(Uni.createFrom().item(supplier)).await().indefinitely());
+        }
+    }
+
+    private static void requireValue(String returned) {
+        if (!"value".equals(returned)) {
+            throw new IllegalStateException("The work's value was lost: " + returned);
         }
     }
 }
