@@ -73,6 +73,7 @@
         <module>reactive</module>
         <module>jdbc</module>
         <module>gateway</module>
+        <module>grpc-stock</module>
         <module>grpc</module>
         <module>stops-jdbc-stock</module>
         <module>stops-jdbc</module>
