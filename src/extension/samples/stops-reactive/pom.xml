@@ -44,6 +44,10 @@
       <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-elytron-security-properties-file</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.curfew</groupId>
       <artifactId>quarkus-curfew</artifactId>
     </dependency>

@@ -1,0 +1,54 @@
+package dev.curfew.samples.stops.reactive;
+
+import io.quarkus.cache.CacheResult;
+import io.smallrye.mutiny.Uni;
+import io.vertx.mutiny.sqlclient.Pool;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Values that are loaded once, for whoever asks. */
+@ApplicationScoped
+public class Prices {
+    private final Map<String, Uni<String>> memoized = new ConcurrentHashMap<>();
+
+    @Inject
+    Pool pool;
+
+    @Inject
+    Waits waits;
+
+    @Inject
+    Journal journal;
+
+    private Uni<String> load(String id, Uni<Void> wait) {
+        return Uni.createFrom()
+                .voidItem()
+                .invoke(() -> journal.add(id, "loading"))
+                .chain(() -> wait)
+                .replaceWith("value");
+    }
+
+    @CacheResult(cacheName = "prices")
+    public Uni<String> cached(Waits.Kind wait, String id) {
+        return load(
+                id, waits.on(pool, wait, id).call(() -> pool.query("SELECT 1").execute()));
+    }
+
+    @CacheResult(cacheName = "prices-from-session")
+    public Uni<String> cachedFromSession(Waits.Kind wait, String id) {
+        return load(id, waits.inSession(wait, id).call(() -> Note.count()));
+    }
+
+    public Uni<String> memoized(Waits.Kind wait, String id) {
+        return memoized.computeIfAbsent(
+                id,
+                first -> load(
+                                id,
+                                waits.on(pool, wait, id)
+                                        .call(() -> pool.query("SELECT 1").execute()))
+                        .memoize()
+                        .indefinitely());
+    }
+}
