@@ -65,6 +65,7 @@ class PoolIT extends AppTest {
     void aPauseOfTheDatabaseIsWaitedOut(Build build, boolean mustConnect) {
         App app = App.of(build);
         app.connections();
+        app.partner.rule(call -> call.answer(200, "value"));
         var pause = new CountDownLatch(1);
         app.network.rule((link, toServer, chunk) -> pause.await());
         List<CompletableFuture<Answer>> callers;
@@ -73,8 +74,8 @@ class PoolIT extends AppTest {
                 app.network.cut();
                 eventually().during(A_WHILE).until(() -> app.db.backends("true").isEmpty());
             }
-            String insert = "/statement/insert?id=" + id;
-            callers = Stream.of(app.getWithNoDeadline(insert), app.getWithNoDeadline(insert), app.get(insert))
+            callers = Stream.of("/statement/insert?id=" + id, "/transaction/pool/CALL?id=" + id)
+                    .flatMap(path -> Stream.of(app.getWithNoDeadline(path), app.get(path)))
                     .map(Http.Request::sendAsync)
                     .toList();
             eventually().during(Duration.ofMillis(2500)).until(() -> app.notes(id) == 0);
@@ -82,7 +83,7 @@ class PoolIT extends AppTest {
             pause.countDown();
         }
         callers.forEach(caller -> caller.join().expect(204));
-        assertThat(app.notes(id)).isEqualTo(3);
+        assertThat(app.notes(id)).isEqualTo(6);
     }
 
     @ParameterizedTest
