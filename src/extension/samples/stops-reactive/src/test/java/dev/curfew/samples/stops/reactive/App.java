@@ -67,6 +67,9 @@ final class App {
                 .set("curfew.operations.price-limited.p99", "500ms")
                 .set("curfew.operations.keyed-entity.p99", "10s")
                 .set("curfew.operations.keyed-proper.p99", "10s");
+        if (route == Route.DIRECT) {
+            service.set("curfew.deadline.clean-up", "4s");
+        }
         if (pooler != null) {
             // The stock driver works here only if nothing comes between its Parse and its Bind: no other client, and
             // no SET with which the pooler brings a setting into line.

@@ -24,7 +24,11 @@ class ExemptWorkIT extends AppTest {
         "ANNOTATION, QUERY, EXPIRY",
         "ANNOTATION, QUERY, HANG_UP",
         "ANNOTATION, CALL, HANG_UP",
-        "ANNOTATION, TIMER, HANG_UP"
+        "ANNOTATION, TIMER, HANG_UP",
+        "UNBOUNDED, QUERY, EXPIRY",
+        "UNBOUNDED, QUERY, HANG_UP",
+        "UNBOUNDED, CALL, HANG_UP",
+        "UNBOUNDED, TIMER, HANG_UP"
     })
     void itCommitsThoughItsCallerWasStopped(String form, Waits.Kind wait, Stop stop) {
         assertItRunsToItsEnd(form, wait, "alone", stop);
@@ -35,7 +39,9 @@ class ExemptWorkIT extends AppTest {
     @CsvSource({
         "ANNOTATION, pool-transaction, EXPIRY",
         "ANNOTATION, pool-transaction, HANG_UP",
-        "ANNOTATION, panache-transaction, HANG_UP"
+        "ANNOTATION, panache-transaction, HANG_UP",
+        "UNBOUNDED, pool-transaction, HANG_UP",
+        "UNBOUNDED, panache-transaction, HANG_UP"
     })
     void aTransactionThatItJoinedRollsBackAfterwards(String form, String place, Stop stop) {
         assertItRunsToItsEnd(form, Waits.Kind.QUERY, place, stop);

@@ -1,5 +1,6 @@
 package dev.curfew.samples.stops.reactive.api;
 
+import dev.curfew.deadline.Scope;
 import dev.curfew.samples.stops.reactive.Journal;
 import dev.curfew.samples.stops.reactive.Note;
 import dev.curfew.samples.stops.reactive.Waits;
@@ -17,7 +18,8 @@ import org.jboss.resteasy.reactive.RestQuery;
 @Path("/exempt/{form}/{wait}")
 public class ExemptResource {
     public enum Form {
-        ANNOTATION
+        ANNOTATION,
+        UNBOUNDED
     }
 
     @Inject
@@ -35,6 +37,7 @@ public class ExemptResource {
     private Uni<Void> exempt(Form form, String id, Supplier<Uni<Void>> work) {
         return switch (form) {
             case ANNOTATION -> ledger.exempt(() -> journal.watch(id, "work", work.get()));
+            case UNBOUNDED -> Scope.unbounded(journal.watch(id, "work", work.get()));
         };
     }
 
