@@ -1,0 +1,3 @@
+package dev.curfew.samples.bank;
+
+public record Rate(String tenant, int basisPoints) {}
