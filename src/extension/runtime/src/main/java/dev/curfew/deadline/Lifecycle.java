@@ -38,6 +38,7 @@ public final class Lifecycle {
     private volatile Phase phase = Phase.RUNNING;
     private volatile @Nullable StopToken cleanUp;
     private volatile boolean methodEnded;
+    private volatile boolean cancelled;
     private volatile @Nullable Thread methodThread;
     private int exemptWork;
     private @Nullable ScheduledFuture<?> cleanUpTimer;
@@ -76,6 +77,11 @@ public final class Lifecycle {
     /** Whether the code has been told of a stop, or is about to be. */
     boolean hasFailed() {
         return cleanUp != null || stopReason() != null;
+    }
+
+    /** Whether a stop has cancelled the code. Its clean-up may then go on after its {@code Uni} has ended. */
+    public boolean hasCancelled() {
+        return cancelled;
     }
 
     /** A complete response before any stop. What the code has left running goes on. */
@@ -236,6 +242,7 @@ public final class Lifecycle {
             }
             boolean cancels =
                     (idle || (phase.compareTo(Phase.OVERDUE) >= 0 && exemptWork == 0)) && take(Due.CANCEL, due);
+            cancelled |= cancels;
             if (cancels || methodEnded) {
                 move(Event.FAILURE);
             }

@@ -40,8 +40,7 @@ final class Http2Reset extends ChannelInboundHandlerAdapter implements Http2Life
     }
 
     private boolean followsFromReset(Throwable failure) {
-        if (failure instanceof IllegalArgumentException
-                && String.valueOf(failure.getMessage()).startsWith("Stream no longer exists")) {
+        if (String.valueOf(failure.getMessage()).startsWith("Stream no longer exists")) {
             return true; // The caller has reset it while a worker thread's answer was on its way to the event loop.
         }
         Http2Stream stream = failure instanceof Http2Exception.StreamException error

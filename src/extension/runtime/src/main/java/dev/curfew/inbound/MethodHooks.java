@@ -1,5 +1,6 @@
 package dev.curfew.inbound;
 
+import dev.curfew.deadline.Lifecycle;
 import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import io.quarkus.arc.Arc;
@@ -89,12 +90,12 @@ public final class MethodHooks implements HandlerChainCustomizer {
         }
         exchange.lifecycle().methodReturned();
         if (rest.getResult() instanceof Uni<?> uni) {
-            await(rest, exchange.cancelIfStuck(uni));
+            await(rest, exchange.lifecycle(), exchange.cancelIfStuck(uni));
         } else if (rest.getResult() instanceof CompletionStage<?> stage) {
             if (stage instanceof CompletableFuture<?> future) {
                 exchange.cancelAfterHangUp(future);
             }
-            await(rest, Uni.createFrom().completionStage(stage));
+            await(rest, exchange.lifecycle(), Uni.createFrom().completionStage(stage));
         } else if (rest.getResult() instanceof Flow.Publisher<?> stream) {
             rest.setResult(Streams.bound(exchange, stream, rest::close));
         } else {
@@ -102,7 +103,7 @@ public final class MethodHooks implements HandlerChainCustomizer {
         }
     }
 
-    private static void await(ResteasyReactiveRequestContext rest, Uni<?> result) {
+    private static void await(ResteasyReactiveRequestContext rest, Lifecycle lifecycle, Uni<?> result) {
         rest.suspend();
         result.subscribe()
                 .with(
@@ -110,7 +111,14 @@ public final class MethodHooks implements HandlerChainCustomizer {
                             rest.setResult(item);
                             rest.resume();
                         },
-                        failure -> rest.resume(failure, true));
+                        failure -> {
+                            if (lifecycle.hasCancelled()) {
+                                lifecycle.methodEnded();
+                                lifecycle.when(Lifecycle.Due.RECLAIM, () -> rest.resume(failure, true));
+                            } else {
+                                rest.resume(failure, true);
+                            }
+                        });
     }
 
     private static void beforeAnswer(ResteasyReactiveRequestContext rest) {

@@ -133,14 +133,18 @@ final class RestClientCall implements StopToken.Listener {
 
     @Override
     public void stop(Problem reason) {
-        if (!rest.getResult().isDone()) {
-            StopToken.reportFailure(token);
-            rest.getResult().completeExceptionally(asTimeout(reason));
+        if (rest.getResult().isDone()) {
+            scope.later(this::abort); // A stream that is being relayed is cancelled first, and so reports no error.
+            return;
         }
-        synchronized (this) {
-            if (link != null && request != null) {
-                link.abort(request);
-            }
+        StopToken.reportFailure(token);
+        rest.getResult().completeExceptionally(asTimeout(reason));
+        abort();
+    }
+
+    private synchronized void abort() {
+        if (link != null && request != null) {
+            link.abort(request);
         }
     }
 

@@ -5,12 +5,15 @@ import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.StopToken;
 import io.quarkus.arc.Arc;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.vertx.core.Context;
 import jakarta.ws.rs.client.ClientRequestContext;
 import jakarta.ws.rs.client.ClientRequestFilter;
 import jakarta.ws.rs.client.ClientResponseContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.Executor;
 import org.eclipse.microprofile.rest.client.RestClientBuilder;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
 import org.eclipse.microprofile.rest.client.spi.RestClientListener;
@@ -46,6 +49,7 @@ public final class RestClientCalls implements RestClientListener {
         private final @Nullable Peer peer;
         private final long marginMs;
         private final FailureLog log;
+        private final TransactionPause pause = new TransactionPause();
 
         Filter(@Nullable Peer peer, long marginMs, FailureLog log) {
             this.peer = peer;
@@ -70,12 +74,24 @@ public final class RestClientCalls implements RestClientListener {
             StopToken token = named || scope == null ? null : scope.token();
             RestClientCall.watch(token, call, quarkus.getContext(), marginMs);
             if (named && peer != null) {
-                RestClientTransport.deliver(peer, call);
-            } else if (scope != null
-                    && (token != null || scope.isExempt())
-                    && !request.getHeaders().containsKey(Headers.REQUEST_ID)) {
-                request.getHeaders().putSingle(Headers.REQUEST_ID, scope.requestId());
+                RestClientTransport.deliver(peer, call, pause);
+            } else if (scope != null && (token != null || scope.isExempt())) {
+                if (!request.getHeaders().containsKey(Headers.REQUEST_ID)) {
+                    request.getHeaders().putSingle(Headers.REQUEST_ID, scope.requestId());
+                }
+                if (!call.invokedMethodReturnsAsyncType() && pause.isNeeded()) {
+                    moveToEventLoop(call, quarkus.getContext());
+                }
             }
+        }
+
+        /** As the client's next step would, but without the transaction. */
+        private void moveToEventLoop(RestClientRequestContext call, Context context) {
+            call.suspend();
+            call.resume((Executor) rest -> {
+                Runnable withContexts = pause.during(() -> Infrastructure.decorate(rest));
+                context.runOnContext(now -> withContexts.run());
+            });
         }
 
         @Override

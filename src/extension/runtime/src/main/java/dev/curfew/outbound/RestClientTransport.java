@@ -6,6 +6,7 @@ import dev.curfew.deadline.Stops;
 import dev.curfew.deadline.Task;
 import dev.curfew.problem.Problem;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.smallrye.mutiny.subscription.Cancellable;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.client.api.QuarkusRestClientProperties;
@@ -44,7 +46,7 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
                         || rest.isInputStreamDownload());
     }
 
-    static void deliver(Peer peer, RestClientRequestContext rest) throws IOException {
+    static void deliver(Peer peer, RestClientRequestContext rest, TransactionPause pause) throws IOException {
         var fields = rest.getRequestHeadersAsMap();
         if (rest.getConfiguration().getProperty(QuarkusRestClientProperties.STATIC_HEADERS)
                 instanceof Map<?, ?> fixed) {
@@ -74,14 +76,14 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
                 HttpMethod.valueOf(rest.getHttpMethod()), "", key, body, reply -> reply.status() < 400, Budget.NONE);
 
         rest.suspend();
-        Task.uni(() -> new Delivery(peer, transport, call))
+        Supplier<Cancellable> send = () -> Task.uni(() -> new Delivery(peer, transport, call))
                 .subscribe()
-                .with(
-                        reply -> resume(rest, reply),
-                        failure -> rest.resume(
-                                failure instanceof Problem ours && Stops.isStop(ours)
-                                        ? RestClientCall.asTimeout(ours)
-                                        : failure));
+                .with(reply -> resume(rest, reply), failure -> rest.resume(asClientWould(failure)));
+        var unused = rest.invokedMethodReturnsAsyncType() ? send.get() : pause.during(send);
+    }
+
+    private static Throwable asClientWould(Throwable failure) {
+        return failure instanceof Problem ours && Stops.isStop(ours) ? RestClientCall.asTimeout(ours) : failure;
     }
 
     private static void resume(RestClientRequestContext rest, Reply reply) {

@@ -55,11 +55,16 @@ public final class Server {
         if (!session.pooled || transactions != null) {
             return Future.succeededFuture();
         }
+        var answer = new StringBuilder();
+        session.wire.transcript = answer;
         return session.control("BEGIN", Budget.NONE)
                 .compose(begun -> session.control("ROLLBACK", Budget.NONE))
-                .onSuccess(ended -> transactions = true)
-                .onFailure(failure ->
-                        transactions = SqlStates.isStatementPooling(failure.getMessage()) ? Boolean.FALSE : null);
+                .andThen(tried -> {
+                    session.wire.transcript = null;
+                    if (tried.succeeded() || SqlStates.isStatementPooling(answer.toString())) {
+                        transactions = tried.succeeded();
+                    }
+                });
     }
 
     boolean hasStandby() {

@@ -7,10 +7,7 @@ import io.vertx.core.spi.metrics.VertxMetrics;
 import io.vertx.sqlclient.PoolOptions;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Feeds the {@code sql_pool_*} meters that a stock pool would. It must be made before the {@link StockPool}, whose
- * unused inner pool asks for the same gauges: the first to ask gets them.
- */
+/** Feeds the {@code sql_pool_*} meters that a stock pool would. */
 final class StockMeters {
     private final @Nullable PoolMetrics<Object> metrics;
     private final Use unmetered = new Use();

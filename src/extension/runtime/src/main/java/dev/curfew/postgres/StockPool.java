@@ -23,6 +23,7 @@ import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.impl.PoolImpl;
 import io.vertx.sqlclient.impl.SqlConnectionBase;
 import io.vertx.sqlclient.impl.command.CommandBase;
+import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
 /** The application's reactive {@code Pool}, lending our connections. The pool that it inherits is never used. */
@@ -35,7 +36,7 @@ final class StockPool extends PoolImpl {
     private final long connectionTimeoutMs;
 
     private StockPool(VertxInternal vertx, ConnectionPool pool, PoolOptions options, CloseFuture closing) {
-        super(vertx, PgDriver.INSTANCE, false, options, null, null, closing);
+        super(withoutMeters(vertx), PgDriver.INSTANCE, false, options, null, null, closing);
         this.vertx = vertx;
         this.pool = pool;
         this.connectionTimeoutMs = options.getConnectionTimeoutUnit().toMillis(options.getConnectionTimeout());
@@ -45,6 +46,30 @@ final class StockPool extends PoolImpl {
         var closing = new CloseFuture();
         return new PgPoolImpl(
                 (VertxInternal) vertx, closing, new StockPool((VertxInternal) vertx, pool, options, closing));
+    }
+
+    /** The inherited pool would register the gauges that {@link StockMeters} feeds, and leave them at idle. */
+    private static VertxInternal withoutMeters(VertxInternal vertx) {
+        return (VertxInternal) Proxy.newProxyInstance(
+                VertxInternal.class.getClassLoader(),
+                new Class<?>[] {VertxInternal.class},
+                (proxy, method, arguments) ->
+                        method.getName().equals("metricsSPI") ? null : method.invoke(vertx, arguments));
+    }
+
+    @Override
+    protected ContextInternal context() {
+        return vertx.getOrCreateContext();
+    }
+
+    @Override
+    protected <T> PromiseInternal<T> promise() {
+        return vertx.promise();
+    }
+
+    @Override
+    protected <T> PromiseInternal<T> promise(Handler<AsyncResult<T>> handler) {
+        return vertx.promise(handler);
     }
 
     @Override

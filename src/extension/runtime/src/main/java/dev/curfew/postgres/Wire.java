@@ -9,6 +9,8 @@ import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.impl.SocketConnectionBase;
 import io.vertx.sqlclient.impl.SqlConnectionBase;
 import io.vertx.sqlclient.spi.ConnectionFactory;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /** What the client knows of a connection but does not tell: its address, and whether a transaction is open. */
 final class Wire extends ChannelInboundHandlerAdapter {
@@ -20,6 +22,10 @@ final class Wire extends ChannelInboundHandlerAdapter {
     private byte type;
     private int bodyBytes;
     private byte transaction = 'I';
+
+    /** While set, it gets all that comes. The client drops an error that the end of the connection follows. */
+    @Nullable
+    StringBuilder transcript;
 
     /** The connection must be idle. */
     Wire(SqlConnection opened) {
@@ -68,6 +74,9 @@ final class Wire extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext netty, Object message) {
         ByteBuf bytes = (ByteBuf) message;
+        if (transcript != null) {
+            transcript.append(bytes.toString(StandardCharsets.ISO_8859_1));
+        }
         for (int at = bytes.readerIndex(), end = bytes.writerIndex(); at < end; ) {
             if (headerBytes == 0) {
                 type = bytes.getByte(at++);

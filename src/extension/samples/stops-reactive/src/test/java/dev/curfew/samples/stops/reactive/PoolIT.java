@@ -28,8 +28,9 @@ class PoolIT extends AppTest {
                 .sum();
     }
 
+    /** With no deadline, so that it is never cancelled to make room. */
     private static CompletableFuture<Answer> fill(App app) {
-        var holder = app.get("/pool/hold?count=" + App.POOL_SIZE).sendAsync();
+        var holder = app.getWithNoDeadline("/pool/hold?count=" + App.POOL_SIZE).sendAsync();
         app.awaitStalled(1);
         return holder;
     }
