@@ -11,6 +11,7 @@ import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
 import io.quarkus.arc.processor.DotNames;
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.annotations.BuildProducer;
@@ -19,6 +20,7 @@ import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
+import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
 import io.quarkus.deployment.builditem.LaunchModeBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
@@ -99,6 +101,22 @@ class CurfewProcessor {
         hooks.produce(new GlobalHandlerCustomizerBuildItem(new MethodHooks()));
         failures.produce(new PreExceptionMapperHandlerBuildItem(new MethodHooks.BeforeMappers(), 0));
         shutdown.produce(new ShutdownListenerBuildItem(new LastCall()));
+    }
+
+    /** A Quarkus that no longer does this needs no hook, so nothing is asserted. */
+    @BuildStep
+    void sharedConnections(BuildProducer<BytecodeTransformerBuildItem> hooks) {
+        String onWriteFailure = "io.quarkus.vertx.utils.VertxOutputStream$1";
+        if (QuarkusClassLoader.isClassPresentAtRuntime(onWriteFailure)) {
+            hooks.produce(Hook.insteadOfAnyCalls(
+                    onWriteFailure,
+                    "close()Lio/vertx/core/Future;",
+                    code -> Hook.call(
+                            code,
+                            "inbound/SlowCallers",
+                            "closeUnlessShared",
+                            "(Lio/vertx/core/http/HttpConnection;)Lio/vertx/core/Future;")));
+        }
     }
 
     @BuildStep

@@ -7,6 +7,8 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Stream;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
@@ -147,6 +149,17 @@ public final class SlowCallers {
                 && netty(request).handler() instanceof Http2ConnectionHandler http2) {
             Http2Reset.guard(netty(request), http2);
         }
+    }
+
+    /**
+     * The build has Quarkus call this where it would close the connection because an answer could not be written. Under a
+     * deadline callers hang up as a matter of course, and on HTTP/2 that must not cost the other streams their answers.
+     */
+    public static Future<Void> closeUnlessShared(HttpConnection connection) {
+        Exchange exchange = Exchange.ofThisRequest();
+        boolean shared =
+                ((ConnectionBase) connection).channelHandlerContext().handler() instanceof Http2ConnectionHandler;
+        return shared && exchange != null && exchange.isStoppable() ? Future.succeededFuture() : connection.close();
     }
 
     /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */
