@@ -2,6 +2,7 @@ package dev.curfew.grpc;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.FailureLog;
@@ -40,6 +41,9 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
     /** Whether the time that the callee is given is ours, and not the stub's. */
     private final boolean shortened;
 
+    /** The stub's own deadline, if ours has taken its place. */
+    private final @Nullable Deadline replaced;
+
     /** For the application, and on the wire. */
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -48,10 +52,9 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
     private volatile @Nullable ScheduledFuture<?> timer;
     private volatile boolean abandoned;
 
-    /** Throws if it is too late to send. */
     OutgoingCall(
             StopToken token,
-            long marginMs,
+            long leftMs,
             CallOptions options,
             Function<CallOptions, ClientCall<Q, A>> calls,
             ResetLimit resets,
@@ -60,14 +63,11 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
         this.scope = token.scope();
         this.resets = resets;
         this.log = log;
-        long budgetMs = StopToken.millisLeft(token);
-        leftMs = budgetMs == Budget.NONE ? budgetMs : budgetMs - marginMs;
-        if (!Budget.isWorthOffering(leftMs, marginMs) || StopToken.reasonToStop(token) != null) {
-            throw asStatus(token.reportTimeout(Stage.DOWNSTREAM)).asRuntimeException();
-        }
+        this.leftMs = leftMs;
         Deadline own = options.getDeadline();
         boolean oursIsFirst = own == null || leftMs < own.timeRemaining(MILLISECONDS);
         shortened = leftMs != Budget.NONE && (own == null || oursIsFirst || own.isExpired());
+        replaced = oursIsFirst ? own : null;
         Executor given = options.getExecutor();
         callbacks = given;
         CallOptions changed = oursIsFirst ? options.withDeadline(null) : options;
@@ -77,7 +77,7 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
                         : changed.withExecutor(event -> (abandoned ? (Executor) Runnable::run : given).execute(event)));
     }
 
-    private static Status asStatus(Problem reason) {
+    static Status asStatus(Problem reason) {
         return Status.DEADLINE_EXCEEDED.withDescription(reason.summary()).withCause(reason);
     }
 
@@ -95,7 +95,12 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
         }
         scope.enter(Stage.DOWNSTREAM);
         scope.lifecycle().beginWait();
-        call.start(new Events(own), headers);
+        try {
+            call.start(new Events(own), headers);
+        } catch (RuntimeException e) {
+            scope.lifecycle().endWait();
+            throw e;
+        }
         token.listen(this);
         if (leftMs != Budget.NONE && !closed.get()) {
             timer = scope.after(MILLISECONDS.toNanos(leftMs), () -> {
@@ -108,15 +113,25 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
 
     @Override
     public void stop(Problem reason) {
-        if (closed.get() || abandoned) {
-            return;
+        if (!closed.get() && !abandoned) {
+            StopToken.reportFailure(token);
+            abandon(asStatus(reason));
         }
+    }
+
+    @Override
+    public void release() {
+        if (replaced != null && !closed.get()) {
+            timer = scope.after(replaced.timeRemaining(NANOSECONDS), () -> abandon(Status.DEADLINE_EXCEEDED));
+        }
+    }
+
+    private void abandon(Status status) {
         abandoned = true;
-        StopToken.reportFailure(token);
-        (callbacks == null ? (Executor) Runnable::run : callbacks)
-                .execute(() -> close(asStatus(reason), new Metadata()));
+        (callbacks == null ? (Executor) Runnable::run : callbacks).execute(() -> close(status, new Metadata()));
         call.request(Integer.MAX_VALUE); // So that it can end by itself, if its reset has to wait.
-        resets.reset(scope::after, () -> ended, () -> call.cancel(reason.code(), null));
+        resets.reset(
+                scope::after, () -> ended, () -> call.cancel(status.getCode().name(), null));
     }
 
     private void close(Status status, Metadata trailers) {

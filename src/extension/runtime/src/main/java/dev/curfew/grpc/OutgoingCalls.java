@@ -1,7 +1,9 @@
 package dev.curfew.grpc;
 
+import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.DeadlineSettings;
 import dev.curfew.deadline.FailureLog;
+import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.StopToken;
 import dev.curfew.outbound.ResetLimit;
 import io.grpc.CallOptions;
@@ -33,7 +35,12 @@ public class OutgoingCalls implements ClientInterceptor {
         if (token == null) {
             return next.newCall(method, options);
         }
+        long budgetMs = StopToken.millisLeft(token);
+        long leftMs = budgetMs == Budget.NONE ? budgetMs : budgetMs - marginMs;
+        if (!Budget.isWorthOffering(leftMs, marginMs) || StopToken.reasonToStop(token) != null) {
+            return new UnsentCall<>(OutgoingCall.asStatus(token.reportTimeout(Stage.DOWNSTREAM)));
+        }
         ResetLimit resets = resetsByServer.computeIfAbsent(String.valueOf(next.authority()), first -> new ResetLimit());
-        return new OutgoingCall<>(token, marginMs, options, changed -> next.newCall(method, changed), resets, log);
+        return new OutgoingCall<>(token, leftMs, options, changed -> next.newCall(method, changed), resets, log);
     }
 }

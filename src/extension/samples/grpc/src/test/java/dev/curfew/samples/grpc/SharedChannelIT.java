@@ -1,10 +1,14 @@
 package dev.curfew.samples.grpc;
 
 import static dev.curfew.testing.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.Wire;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -47,6 +51,22 @@ class SharedChannelIT {
     void aStubWhoseConfiguredDeadlineHasLongPassedStillWorks(Build build) {
         for (int call = 0; call < 3; call++) {
             build.service().http().get("/front/stale").timeoutMs(60_000).send().expect(200);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aStubsOwnDeadlineEndsACallThatOutlastsTheAnswer(Build build) throws IOException {
+        Http http = build.service().http();
+        try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            eventually()
+                    .until(() -> http.get("/front/leave?port=" + silent.getLocalPort())
+                                    .timeoutMs(1500)
+                                    .send()
+                                    .status()
+                            == 204);
+
+            assertThat(http.get("/front/left").send().expect(200).body()).isEqualTo("DEADLINE_EXCEEDED");
         }
     }
 }
