@@ -13,8 +13,11 @@ WITH stored AS MATERIALIZED (
 ), answer (status, body, location) AS NOT MATERIALIZED (
     SELECT 201, '{"reference":"0123456789abcdef0123456789abcdef","accountId":"customer-123","amountCents":100,"status":"captured"}', NULL
     FROM charge
-), new AS (
-    INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
-    SELECT md5(:key)::uuid, md5(:key)::uuid, now(), status, body, location FROM answer
 )
-SELECT *, NULL::uuid FROM answer UNION ALL SELECT * FROM stored;
+INSERT INTO idempotency_keys (id, fingerprint, completed_at, status, body, location)
+SELECT md5(:key)::uuid, md5(:key)::uuid, CASE WHEN status IS NOT NULL THEN now() END,
+    CASE WHEN answered IS NULL OR status >= 499 OR status = ANY (ARRAY[400, 401, 403, 408, 425, 429])
+        THEN concat('unstored-', status, '-', encode(convert_to(body, 'UTF8'), 'hex'))::integer ELSE status END,
+    body, location
+FROM (SELECT) AS always LEFT JOIN (SELECT *, true AS answered FROM answer) AS given ON true
+RETURNING status, body, location, NULL::uuid;

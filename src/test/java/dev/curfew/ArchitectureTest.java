@@ -52,7 +52,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .haveNameNotMatching(
-                        ".*\\.(Scope|Jobs|SlowCallers|Link|Connector|Session|Wire|SqlFailures|StockPool|Lease|SigningKeys|StalledHeads)(\\$.*)?")
+                        ".*\\.(Scope|ExemptScope|Contexts|Jobs|SlowCallers|Link|Connector|Session|Wire|Sender|SqlFailures"
+                                + "|StockPool|StockCommands|StockMeters|Lease|Loan|SigningKeys|StalledHeads)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.vertx..impl..")

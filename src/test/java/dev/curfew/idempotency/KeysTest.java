@@ -4,6 +4,7 @@ import static dev.curfew.probe.Rig.CALLER;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.probe.CarelessResource;
 import dev.curfew.probe.Rig;
 import dev.curfew.probe.RuntimeTest;
 import dev.curfew.testing.Answer;
@@ -156,6 +157,32 @@ class KeysTest extends RuntimeTest {
         assertThat(usual("unusual", 201).expect(409).header("Idempotent-Replayed"))
                 .isEqualTo("true");
         assertThat(Rig.hasRow("unusual")).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"function", "effect", "usual", "unusual", "finish"})
+    void noFormAppliesACarelessWriteTwice(String form) {
+        String id = "careless-" + form + "-";
+        var request = CALLER.request("POST", "/careless/" + form + "?id=" + id);
+
+        Stream.generate(request::sendAsync)
+                .limit(5)
+                .toList()
+                .forEach(sent -> sent.join().expect(201));
+        request.send().expect(201);
+
+        assertThat(Rig.DB.number("SELECT count(*) FROM probes WHERE starts_with(id, ?)", id))
+                .isEqualTo(1);
+    }
+
+    @Test
+    void theFunctionDoesNotRunForAKeyThatHasAnAnswer() {
+        var request = CALLER.request("POST", "/careless/function?id=answered");
+        request.send().expect(201);
+        int runs = CarelessResource.FUNCTION_RUNS.get();
+
+        assertThat(request.send().expect(201).header("Idempotent-Replayed")).isEqualTo("true");
+        assertThat(CarelessResource.FUNCTION_RUNS).hasValue(runs);
     }
 
     @Test

@@ -132,9 +132,11 @@ class DatabaseTest extends RuntimeTest {
                     .timeoutMs(budget + 50)
                     .send()
                     .json();
-            assertThat(List.of(alone.get(0), inside.get(0), inside.get(1)))
+            assertThat(List.of(alone.get(0), inside.get(0)))
                     .allSatisfy(
                             timeout -> assertThat(timeout.asLong()).isBetween(budget - 10_000, budget + budget / 10));
+            long idle = budget + 1000;
+            assertThat(inside.get(1).asLong()).isBetween(idle - 10_000, idle + idle / 10);
         }
         assertThat(CALLER.get("/probe/timeouts").send().json().get(0).asLong()).isEqualTo(100_000);
     }

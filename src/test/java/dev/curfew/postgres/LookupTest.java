@@ -5,6 +5,7 @@ import static dev.curfew.probe.Rig.DB;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.deadline.Jobs;
 import dev.curfew.probe.Rig;
 import dev.curfew.probe.RuntimeTest;
 import dev.curfew.testing.Answer;
@@ -26,6 +27,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Requests that are written to one HTTP/2 connection together arrive in one turn of the event loop, and so share. */
 @QuarkusTest
@@ -36,6 +39,9 @@ class LookupTest extends RuntimeTest {
 
     @Inject
     Database db;
+
+    @Inject
+    Jobs jobs;
 
     private HttpClient client;
     private Context context;
@@ -146,6 +152,50 @@ class LookupTest extends RuntimeTest {
             together("fresh-" + i, "b").get(0).join().expect(200);
             earlier.forEach(CompletableFuture::join);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "citext, LAMP, DESK",
+        "char(8), lamp, desk",
+        "varchar(8), lamp, desk",
+        "ware, lamp, desk",
+        "label, LAMP, DESK"
+    })
+    void aStringKeyTakesItsColumnsTypeAndIndex(String type, String one, String other) {
+        String table = "by_" + type.replaceAll("\\W", "");
+        DB.execute("""
+                DROP TYPE IF EXISTS ware, label CASCADE; CREATE EXTENSION IF NOT EXISTS citext;
+                CREATE TYPE ware AS ENUM ('lamp', 'desk'); CREATE DOMAIN label AS citext;
+                CREATE TABLE %1$s (name %2$s, n integer); INSERT INTO %1$s VALUES ('lamp', 1), ('desk', 2);
+                INSERT INTO %1$s SELECT NULL, 0 FROM generate_series(1, 20000);
+                CREATE INDEX ON %1$s (name); ANALYZE %1$s""".formatted(table, type));
+
+        Lookup<List<Object>> lookup = db.lookup(
+                "SELECT n, statement_timestamp() FROM " + table + " WHERE name = $1",
+                row -> List.of(row.getInteger(0), row.getValue(1)));
+
+        assertThat(lookup.one(one).await().indefinitely().get(0)).isEqualTo(1);
+        var both = eventually()
+                .until(
+                        () -> inOneTurn(lookup, one, other),
+                        rows -> rows.get(0).get(1).equals(rows.get(1).get(1)));
+
+        assertThat(both).extracting(row -> row.get(0)).containsExactly(1, 2);
+        DB.terminate(DB.backends("true")); // They report their counts as they end.
+        String counter = "SELECT %s FROM pg_stat_user_tables WHERE relname = '" + table + "'";
+        eventually().until(() -> DB.number(counter.formatted("idx_scan")) >= 3);
+        assertThat(DB.number(counter.formatted("seq_scan")))
+                .as("only to build the index")
+                .isEqualTo(1);
+    }
+
+    private <T> List<T> inOneTurn(Lookup<T> lookup, String one, String other) {
+        return jobs.run(
+                        "pair",
+                        () -> Uni.join().all(lookup.one(one), lookup.one(other)).andFailFast())
+                .toCompletableFuture()
+                .join();
     }
 
     @Test

@@ -34,6 +34,13 @@ public class OrdinaryResource {
         return file.size();
     }
 
+    @POST
+    @Path("webhook")
+    @NoDeadline
+    public int webhook(String body) {
+        return body.length();
+    }
+
     @GET
     @Path("events")
     @Produces(MediaType.SERVER_SENT_EVENTS)

@@ -53,6 +53,10 @@ final class Bodies {
         }
     }
 
+    long heldBytes() {
+        return heldBytes.get();
+    }
+
     Uni<Buffer> read(HttpServerRequest request) {
         return Task.uni(() -> new Reading(request));
     }

@@ -86,6 +86,9 @@ final class Query {
         if (!state.isEmpty()) {
             span.with("db.response.status_code", state);
         }
-        span.end(result.succeeded() || state.startsWith("23") ? null : SqlFailures.label(result.cause()));
+        span.end(
+                result.succeeded() || state.startsWith("23") || SqlFailures.undidItself(result.cause())
+                        ? null
+                        : SqlFailures.label(result.cause()));
     }
 }

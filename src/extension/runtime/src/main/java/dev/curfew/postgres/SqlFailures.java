@@ -69,6 +69,12 @@ final class SqlFailures {
                 : failure;
     }
 
+    /** As a keyed write does on a repeat, by casting a marked text to a number. That is no error. */
+    static boolean undidItself(Throwable failure) {
+        return state(failure).equals("22P02")
+                && String.valueOf(failure.getMessage()).contains("unstored-");
+    }
+
     /** Never the message, which can quote a user's values. */
     static String label(Throwable failure) {
         return failure instanceof Problem problem

@@ -3,9 +3,55 @@ package dev.curfew.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlTraitsTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SET app.tenant = 'a'",
+                " /* clean up */ reset role;",
+                "DISCARD ALL",
+                "UNLISTEN *",
+                "SELECT set_config('app.tenant', $1, false)",
+                "select PG_ADVISORY_UNLOCK(hashtext(?))",
+                "RESET ROLE; RESET app.tenant"
+            })
+    void cleanUpOnlyTouchesTheSession(String sql) {
+        assertThat(SqlTraits.of(sql).onlyTouchesSession()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UPDATE accounts SET balance = 0",
+                "RESET ROLE; DELETE FROM accounts",
+                "SET CONSTRAINTS ALL IMMEDIATE",
+                "SELECT set_config('app.tenant', name, false) FROM tenants",
+                "SELECT pg_advisory_lock(1)",
+                "SELECT 'RESET ALL'",
+                "-- RESET ALL\nSELECT 1"
+            })
+    void whatOnlyLooksLikeCleanUpCanBeStopped(String sql) {
+        assertThat(SqlTraits.of(sql).onlyTouchesSession()).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "COMMIT, true, false",
+        "end;, true, false",
+        "PREPARE TRANSACTION 'a', true, false",
+        "Rollback, false, true",
+        "ROLLBACK TO SAVEPOINT a, false, false",
+        "DELETE FROM accounts; COMMIT, false, false"
+    })
+    void theEndOfATransactionIsToldFromWorkInIt(String sql, boolean commits, boolean rollsBack) {
+        assertThat(SqlTraits.of(sql).controlsTransaction()).isTrue();
+        assertThat(SqlTraits.of(sql).commits()).isEqualTo(commits);
+        assertThat(SqlTraits.of(sql).rollsBack()).isEqualTo(rollsBack);
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
