@@ -134,6 +134,7 @@ class CurfewProcessor {
                 Declarations.of(root.getRootPath() + "/" + rest.getApplicationPath(), methods),
                 root.getRootPath().startsWith(frameworkPath) ? "/q/" : frameworkPath);
         filters.produce(new FilterBuildItem(recorder.gate(), Gate.PRIORITY));
+        filters.produce(FilterBuildItem.ofPreAuthenticationFailureHandler(recorder.failures()));
         return new ServiceStartBuildItem("curfew");
     }
 

@@ -9,18 +9,24 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
 import io.quarkus.deployment.builditem.ApplicationArchivesBuildItem;
 import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
+import jakarta.enterprise.event.Observes;
 import java.lang.reflect.Modifier;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTransformation;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.MethodInfo;
 
-/** Exempts work from one caller's stop: cache loaders, {@code memoize()}, the creation of beans and {@code @NoDeadline}. */
+/** Exempts work from one caller's stop: cache loaders, {@code memoize()}, the creation of beans, observers of a transaction's outcome and {@code @NoDeadline}. */
 class ExemptProcessor {
     private static final DotName CACHE_RESULT = DotName.createSimple("io.quarkus.cache.CacheResult");
+    private static final DotName OBSERVES = DotName.createSimple(Observes.class);
     private static final String CREATION = "Ljakarta/enterprise/context/spi/CreationalContext;";
+    private static final String UNI = "Lio/smallrye/mutiny/Uni;";
+    private static final Pattern CACHE_LOADS = Pattern.compile("io/quarkus/cache/.*Cache\\.get(Async)?\\(.*\\)" + UNI);
     private static final String MEMOIZE = "Lio/smallrye/mutiny/groups/UniMemoize;";
 
     @BuildStep
@@ -36,13 +42,30 @@ class ExemptProcessor {
                     boolean ofClass = type.hasDeclaredAnnotation(NoDeadline.class)
                             && !Modifier.isPrivate(method.flags())
                             && !Modifier.isStatic(method.flags());
-                    boolean marked = ofClass || found.hasAnnotation(NoDeadline.class);
+                    boolean marked = ofClass || found.hasAnnotation(NoDeadline.class) || observesOutcome(method);
                     if ((marked || found.hasAnnotation(CACHE_RESULT)) && ClientsProcessor.canBeIntercepted(method)) {
                         found.add(AnnotationInstance.builder(Exempt.class)
                                 .add("shared", !marked)
                                 .build());
                     }
                 }));
+    }
+
+    /** Its transaction has ended by then, and the code that made it can neither see its failure nor make up for it. */
+    private static boolean observesOutcome(MethodInfo method) {
+        return !Modifier.isPrivate(method.flags())
+                && method.annotations(OBSERVES).stream()
+                        .map(observes -> observes.value("during"))
+                        .anyMatch(phase -> phase != null && phase.asEnum().startsWith("AFTER_"));
+    }
+
+    /** For the methods that a marked class inherits. */
+    @BuildStep
+    AnnotationsTransformerBuildItem classBindings() {
+        return new AnnotationsTransformerBuildItem(AnnotationTransformation.forClasses()
+                .whenAnyMatch(NoDeadline.class)
+                .whenClass(type -> !type.isRecord())
+                .transform(found -> found.add(Exempt.class)));
     }
 
     @BuildStep
@@ -58,17 +81,30 @@ class ExemptProcessor {
                                 "(Ljakarta/enterprise/context/spi/Contextual;" + CREATION + ")Ljava/lang/Object;"))));
     }
 
-    /** Not in Quarkus's own classes, which memoize each request's authentication: that is the request's own work. */
     @BuildStep
-    void memoize(ApplicationArchivesBuildItem archives, BuildProducer<BytecodeTransformerBuildItem> hooks) {
-        archives.getAllApplicationArchives().stream()
-                .flatMap(archive -> archive.getIndex().getKnownUsers("io.smallrye.mutiny.groups.UniMemoize").stream())
-                .map(user -> user.name().toString())
-                .filter(user -> !user.matches("(io\\.quarkus|io\\.smallrye|dev\\.curfew\\.methods)\\..*"))
-                .distinct()
+    void sharedLoaders(ApplicationArchivesBuildItem archives, BuildProducer<BytecodeTransformerBuildItem> hooks) {
+        usersOf(archives, "io.smallrye.mutiny.groups.UniMemoize")
                 .forEach(user -> hooks.produce(Hook.insteadOfAnyCalls(
                         user,
                         "memoize()" + MEMOIZE,
-                        code -> Hook.call(code, "methods/Memoized", "of", "(Lio/smallrye/mutiny/Uni;)" + MEMOIZE))));
+                        code -> Hook.call(code, "methods/Memoized", "of", "(" + UNI + ")" + MEMOIZE))));
+        usersOf(
+                        archives,
+                        "io.quarkus.cache.Cache",
+                        "io.quarkus.cache.CaffeineCache",
+                        "io.quarkus.cache.redis.runtime.RedisCache")
+                .forEach(user -> hooks.produce(Hook.afterAnyCalls(
+                        user,
+                        CACHE_LOADS,
+                        code -> Hook.call(code, "methods/Memoized", "cached", "(" + UNI + ")" + UNI))));
+    }
+
+    /** Not Quarkus's own classes, which memoize each request's authentication: that is the request's own work. */
+    private static Stream<String> usersOf(ApplicationArchivesBuildItem archives, String... types) {
+        return archives.getAllApplicationArchives().stream()
+                .flatMap(archive -> Stream.of(types).flatMap(type -> archive.getIndex().getKnownUsers(type).stream()))
+                .map(user -> user.name().toString())
+                .filter(user -> !user.matches("(io\\.quarkus|io\\.smallrye|dev\\.curfew\\.methods)\\..*"))
+                .distinct();
     }
 }

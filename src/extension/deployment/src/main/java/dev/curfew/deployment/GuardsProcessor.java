@@ -14,7 +14,7 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Teaches Fault Tolerance that a stop ends a retry, and that a caller's stop is no verdict for a circuit breaker. */
+/** Teaches Fault Tolerance that a stop ends a retry, is no verdict for a circuit breaker, and does not pass down a bulkhead's queue. */
 class GuardsProcessor {
     private static final String CORE = "io/smallrye/faulttolerance/core/";
     private static final String BREAKER = CORE + "circuit/breaker/CircuitBreaker";
@@ -42,6 +42,13 @@ class GuardsProcessor {
         hooks.produce(Hook.atStart(breaker, "<init>", "(" + STRATEGY + "Ljava/lang/String;" + DECISION, code -> {
             wrapArgument(code, 1, "judged", STRATEGY);
             wrapArgument(code, 3, "countsOwnLimit", DECISION);
+        }));
+        String bulkhead = (CORE + "bulkhead/Bulkhead").replace('/', '.');
+        hooks.produce(
+                Hook.atStart(bulkhead, "<init>", "(" + STRATEGY, code -> wrapArgument(code, 1, "admitted", STRATEGY)));
+        hooks.produce(Hook.atStart(bulkhead, "apply", "(" + CALL, code -> {
+            code.visitVarInsn(Opcodes.ALOAD, 1);
+            Hook.call(code, "methods/Guards", "queues", "(" + CALL + ")V");
         }));
         String result = "(Z" + CALL + "L" + BREAKER + "$State;)V";
         hooks.produce(Hook.atStart(breaker, "inClosedHandleResult", result, code -> returnIfNoVerdict(code, false)));

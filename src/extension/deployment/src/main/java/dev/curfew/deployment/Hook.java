@@ -4,6 +4,7 @@ import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.FieldVisitor;
 import org.objectweb.asm.MethodVisitor;
@@ -38,16 +39,30 @@ final class Hook {
 
     /** Puts other code in place of each call of a method that has this name and descriptor, of which there must be one. */
     static BytecodeTransformerBuildItem insteadOfCalls(String type, String call, Consumer<MethodVisitor> code) {
-        return edit(type, next -> new CallEdit(next, type + ", calling " + call, call, code));
+        return edit(type, next -> new CallEdit(next, type + ", calling " + call, onAnyOwner(call), false, code));
     }
 
     /** The same, for a class that may have none. */
     static BytecodeTransformerBuildItem insteadOfAnyCalls(String type, String call, Consumer<MethodVisitor> code) {
+        return editAnyCalls(type, onAnyOwner(call), false, code);
+    }
+
+    /** Puts code after each call that matches, given as {@code owner.name(parameters)result}. The class may have none. */
+    static BytecodeTransformerBuildItem afterAnyCalls(String type, Pattern calls, Consumer<MethodVisitor> code) {
+        return editAnyCalls(type, calls, true, code);
+    }
+
+    private static BytecodeTransformerBuildItem editAnyCalls(
+            String type, Pattern calls, boolean keepsCall, Consumer<MethodVisitor> code) {
         return new BytecodeTransformerBuildItem(type, (name, next) -> {
-            var edit = new CallEdit(next, type, call, code);
+            var edit = new CallEdit(next, type, calls, keepsCall, code);
             edit.found = true;
             return edit;
         });
+    }
+
+    private static Pattern onAnyOwner(String call) {
+        return Pattern.compile(".*\\." + Pattern.quote(call));
     }
 
     /** Lets a final field be set again. */
@@ -98,12 +113,14 @@ final class Hook {
     }
 
     private static final class CallEdit extends Edit {
-        private final String call;
+        private final Pattern calls;
+        private final boolean keepsCall;
         private final Consumer<MethodVisitor> code;
 
-        CallEdit(ClassVisitor next, String place, String call, Consumer<MethodVisitor> code) {
+        CallEdit(ClassVisitor next, String place, Pattern calls, boolean keepsCall, Consumer<MethodVisitor> code) {
             super(next, place);
-            this.call = call;
+            this.calls = calls;
+            this.keepsCall = keepsCall;
             this.code = code;
         }
 
@@ -115,11 +132,14 @@ final class Hook {
                 @Override
                 public void visitMethodInsn(
                         int opcode, String owner, String called, String types, boolean isInterface) {
-                    if (opcode != Opcodes.INVOKESPECIAL && call.equals(called + types)) {
+                    boolean hit = opcode != Opcodes.INVOKESPECIAL
+                            && calls.matcher(owner + "." + called + types).matches();
+                    if (!hit || keepsCall) {
+                        super.visitMethodInsn(opcode, owner, called, types, isInterface);
+                    }
+                    if (hit) {
                         found = true;
                         code.accept(body);
-                    } else {
-                        super.visitMethodInsn(opcode, owner, called, types, isInterface);
                     }
                 }
             };

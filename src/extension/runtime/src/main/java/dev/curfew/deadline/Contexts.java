@@ -2,6 +2,8 @@ package dev.curfew.deadline;
 
 import io.vertx.core.Context;
 import io.vertx.core.impl.ContextInternal;
+import io.vertx.core.spi.context.storage.AccessMode;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Internal: moves code between Vert.x contexts, and so between scopes. */
@@ -17,5 +19,29 @@ public final class Contexts {
         } else {
             target.dispatch(action);
         }
+    }
+
+    /** For work that a library resumes on the context of another request. Only the scope changes, and null hides it. */
+    public static <T, E extends Exception> T under(@Nullable Scope scope, ExemptScope.Block<T, E> block) throws E {
+        ContextInternal outer = ContextInternal.current();
+        if (outer == null || !outer.isDuplicate() || Objects.equals(scope, Scope.of(outer))) {
+            return block.run();
+        }
+        ContextInternal inner = outer.duplicate();
+        overlay(inner, outer, scope);
+        inner.beginDispatch();
+        try {
+            return block.run();
+        } finally {
+            inner.endDispatch(outer);
+        }
+    }
+
+    /** Makes a new duplicate share all the locals of another but the scope. */
+    static void overlay(ContextInternal inner, ContextInternal outer, @Nullable Scope scope) {
+        inner.putLocal(
+                ContextInternal.LOCAL_MAP,
+                AccessMode.CONCURRENT,
+                new OverlayMap(outer.localContextData(), Scope.KEY, scope));
     }
 }

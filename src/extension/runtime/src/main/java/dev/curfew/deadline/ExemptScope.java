@@ -4,7 +4,6 @@ import dev.curfew.problem.Problem;
 import dev.curfew.telemetry.Tracing;
 import io.vertx.core.MultiMap;
 import io.vertx.core.impl.ContextInternal;
-import io.vertx.core.spi.context.storage.AccessMode;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +20,28 @@ public final class ExemptScope extends Scope {
     }
 
     private final Scope parent;
+    private final boolean shared;
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    private ExemptScope(Scope parent, ContextInternal context, long limitMs) {
-        super(context, parent.operation(), new Budget(limitMs, false), parent.requestId());
+    private ExemptScope(Scope parent, ContextInternal context, boolean shared) {
+        super(
+                context,
+                parent.operation(),
+                new Budget(shared ? parent.operation().limitMs() : Budget.NONE, false),
+                parent.requestId());
         this.parent = parent;
+        this.shared = shared;
     }
 
     /** Runs the block on this thread. Shared work that another caller's stop has failed is tried again. */
     public static <T, E extends Exception> T call(boolean shared, Block<T, E> block) throws E {
+        var retrial = new Retrial();
         while (true) {
             ExemptScope exempt = begin(shared);
             try {
                 return exempt == null ? block.run() : exempt.within(block);
             } catch (Exception failure) {
-                if (!shared || !Stops.isAnothersProblem(failure, find())) {
+                if (!shared || !retrial.isDue(failure, find())) {
                     throw failure;
                 }
                 checkBeforeAnotherTry();
@@ -63,11 +69,8 @@ public final class ExemptScope extends Scope {
         }
         ContextInternal outer = ContextInternal.current();
         ContextInternal inner = outer.duplicate();
-        var exempt = new ExemptScope(parent, inner, shared ? parent.operation().limitMs() : Budget.NONE);
-        inner.putLocal(
-                ContextInternal.LOCAL_MAP,
-                AccessMode.CONCURRENT,
-                new OverlayMap(outer.localContextData(), KEY, exempt));
+        var exempt = new ExemptScope(parent, inner, shared);
+        Contexts.overlay(inner, outer, exempt);
         parent.lifecycle().beginExemptWork();
         return exempt;
     }
@@ -112,6 +115,12 @@ public final class ExemptScope extends Scope {
     @Override
     public boolean isExempt() {
         return !ended.get();
+    }
+
+    /** A loader's reads are no part of the write that asks for them. */
+    @Override
+    boolean isKeyed() {
+        return super.isKeyed() || (!shared && parent.isKeyed());
     }
 
     @Override

@@ -31,6 +31,7 @@ public final class ExemptUni<T> extends AbstractUni<T> {
         private final UniSubscriber<? super T> subscriber;
         private final @Nullable Scope waiter = Scope.find();
         private final @Nullable Context home = Vertx.currentContext();
+        private final Retrial retrial = new Retrial();
         private volatile @Nullable ExemptScope exempt;
 
         // Each of onSubscribe and cancel sets one of these and then reads the other, so at least one sees both.
@@ -74,7 +75,7 @@ public final class ExemptUni<T> extends AbstractUni<T> {
 
         @Override
         public void onFailure(Throwable failure) {
-            if (!shared || !Stops.isAnothersProblem(failure, waiter)) {
+            if (!shared || !retrial.isDue(failure, waiter)) {
                 deliver(() -> subscriber.onFailure(failure));
             } else if (home == null) {
                 deliver(this::tryAgain);

@@ -181,6 +181,15 @@ public final class Lifecycle {
         return exemptWork > 0;
     }
 
+    /** Whether a rollback has to wait for exempt work. If so, the action runs once that has ended. */
+    public boolean putsOffRollBack(Runnable then) {
+        boolean waits = hasExemptWork();
+        if (waits) {
+            when(Due.ROLL_BACK, then);
+        }
+        return waits;
+    }
+
     /** Runs the action on the scope's event loop when it is due. Without a stop it never is. */
     public void when(Due due, Runnable action) {
         synchronized (this) {
@@ -244,7 +253,7 @@ public final class Lifecycle {
                     (idle || (phase.compareTo(Phase.OVERDUE) >= 0 && exemptWork == 0)) && take(Due.CANCEL, due);
             cancelled |= cancels;
             if (cancels || methodEnded) {
-                move(Event.FAILURE);
+                move(Event.FAILURE); // Code that has ended untold has no next step to fail.
             }
             if (methodEnded) {
                 move(Event.METHOD_ENDED);

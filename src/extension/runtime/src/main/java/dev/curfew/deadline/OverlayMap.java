@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class OverlayMap extends AbstractMap<Object, Object> implements ConcurrentMap<Object, Object> {
     private final ConcurrentMap<Object, Object> base;
     private final Object ownKey;
-    private final Object ownValue;
+    private final @Nullable Object ownValue;
 
-    OverlayMap(ConcurrentMap<Object, Object> base, Object ownKey, Object ownValue) {
-        this.base = base;
+    OverlayMap(ConcurrentMap<Object, Object> base, Object ownKey, @Nullable Object ownValue) {
+        // Work that starts the next, and so on for ever, must not build a chain.
+        this.base = base instanceof OverlayMap over && over.ownKey.equals(ownKey) ? over.base : base;
         this.ownKey = ownKey;
         this.ownValue = ownValue;
     }
@@ -35,7 +36,7 @@ final class OverlayMap extends AbstractMap<Object, Object> implements Concurrent
     @Override
     public Set<Entry<Object, Object>> entrySet() {
         Map<Object, Object> all = new HashMap<>(base);
-        all.put(ownKey, ownValue);
+        all.compute(ownKey, (key, hidden) -> ownValue);
         return all.entrySet();
     }
 

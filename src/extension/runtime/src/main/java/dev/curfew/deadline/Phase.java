@@ -28,7 +28,7 @@ enum Phase {
     enum Event {
         ANSWER,
         STOP,
-        /** The code has been given a failure of ours, or its {@code Uni} has been cancelled. */
+        /** The code has been given a failure of ours, its {@code Uni} has been cancelled, or it has ended after the stop. */
         FAILURE,
         TIME_UP,
         METHOD_ENDED

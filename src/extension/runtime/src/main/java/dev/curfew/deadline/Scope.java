@@ -145,10 +145,13 @@ public abstract class Scope {
     }
 
     public static @Nullable Scope find() {
-        ContextInternal context = ContextInternal.current();
-        return context == null || !context.isDuplicate()
-                ? null
-                : (Scope) context.localContextData().get(KEY);
+        return of(ContextInternal.current());
+    }
+
+    public static @Nullable Scope of(@Nullable Context context) {
+        return context instanceof ContextInternal known && known.isDuplicate()
+                ? (Scope) known.localContextData().get(KEY)
+                : null;
     }
 
     /** The current scope if it belongs to the same request or job as the other, whose connection it may be using. */
@@ -251,9 +254,13 @@ public abstract class Scope {
         keyedTransactions = running + change;
     }
 
+    boolean isKeyed() {
+        return keyedTransactions > 0;
+    }
+
     /** Throws inside such a function, since the stock client's work would not commit with the key. */
     public static void checkNotKeyed(@Nullable Scope scope, String client) {
-        if (scope != null && scope.keyedTransactions > 0) {
+        if (scope != null && scope.isKeyed()) {
             throw new IllegalStateException(client + " cannot be used inside keys.once: its work would not commit"
                     + " together with the key, so a retry could apply it twice. Use the function's tx.");
         }

@@ -28,7 +28,7 @@ final class StopNoise implements Filter {
             "io.smallrye.",
             "io.grpc.");
 
-    /** What they say with no exception: a statement's SQLSTATE and our summary, or a transaction that a cancel has left open. */
+    /** What they say with no exception of ours: its SQLSTATE or summary, or that a transaction is left open or cannot commit. */
     private static final List<String> SIGNS = List.of(
             "57014",
             Budget.EXCEEDED,
@@ -36,7 +36,8 @@ final class StopNoise implements Filter {
             Budget.OVERLOADED + " (",
             "Nobody is waiting",
             "The time budget ran out",
-            "HR000090");
+            "HR000090",
+            "ARJUNA016053");
 
     private @Nullable Filter before;
 
@@ -65,7 +66,9 @@ final class StopNoise implements Filter {
         if (cause != null) {
             return Stops.isStopOrOverload(cause) && (scope == null || scope.mayAnswerWith(cause));
         }
-        String text = line.getMessage() + Arrays.toString(line.getParameters()) + line.getThrown();
+        String text = line.getMessage()
+                + Arrays.toString(line.getParameters())
+                + Stops.chain(line.getThrown()).toList();
         return scope != null && scope.lifecycle().hasFailed() && SIGNS.stream().anyMatch(text::contains);
     }
 }

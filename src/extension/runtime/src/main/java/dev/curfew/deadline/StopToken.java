@@ -80,6 +80,11 @@ public final class StopToken {
         return reason != null ? reason : scope.own(scope.budget().exceeded(stage));
     }
 
+    /** Whether this budget has ended a call a margin early, and the code has not answered since. */
+    public boolean hasFailedEarly() {
+        return !forCleanUp && lifecycle.phase() == Phase.WINDING_DOWN;
+    }
+
     public Scope scope() {
         return scope;
     }

@@ -1,7 +1,9 @@
 package dev.curfew.deadline;
 
 import dev.curfew.problem.Problem;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Internal: tells the failures that Curfew has caused from all others. */
@@ -23,6 +25,10 @@ public final class Stops {
             }
         }
         return null;
+    }
+
+    static Stream<Throwable> chain(@Nullable Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MOST_CAUSES);
     }
 
     /** Whether it says that the time is up or the caller has gone. */

@@ -89,6 +89,17 @@ public final class Gate {
         }
     }
 
+    /** A stop that has failed authentication, or a filter before Quarkus REST, is answered as any other. */
+    void failed(RoutingContext routing) {
+        Exchange exchange = Exchange.ofThisRequest();
+        Problem ours = exchange == null || routing.failure() == null ? null : exchange.explain(routing.failure());
+        if (exchange != null && ours != null) {
+            exchange.refuse(ours, null);
+        } else {
+            routing.next();
+        }
+    }
+
     /** As Quarkus decides it. Anything else goes on to Quarkus REST, whatever it calls itself. */
     private static boolean isGrpc(HttpServerRequest request) {
         String type = request.getHeader(HttpHeaders.CONTENT_TYPE);

@@ -17,6 +17,10 @@ public class InboundRecorder {
         return Arc.container().instance(Gate.class).get()::admit;
     }
 
+    public Handler<RoutingContext> failures() {
+        return Arc.container().instance(Gate.class).get()::failed;
+    }
+
     public Handler<RoutingContext> timeouts() {
         return Arc.container().instance(TimeoutAdvisor.class).get()::serve;
     }

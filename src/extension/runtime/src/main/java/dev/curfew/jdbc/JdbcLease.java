@@ -1,7 +1,6 @@
 package dev.curfew.jdbc;
 
 import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Lifecycle;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.StopToken;
@@ -91,8 +90,8 @@ final class JdbcLease {
         Request request = statement.request;
         backend.lock.lock();
         try {
-            statement.inOwnTransaction = driverBegins || backend.inTransaction() || use.isDoomed();
-            if (statement.inOwnTransaction || sql.controlsTransaction()) {
+            statement.inCallersTransaction = driverBegins || backend.inTransaction() || use.isDoomed();
+            if (statement.inCallersTransaction || sql.controlsTransaction()) {
                 use.join(jta == null ? null : jta.token);
                 use.join(request.token());
                 watch(use.transaction());
@@ -115,7 +114,7 @@ final class JdbcLease {
                 throw failed(statement, e);
             }
             backend.sending(sql);
-            statement.sending(request.cancel(statement.inOwnTransaction || statement.wrapped));
+            statement.sending(request.cancel(statement.inCallersTransaction || statement.wrapped));
             return statement;
         } finally {
             backend.lock.unlock();
@@ -129,7 +128,7 @@ final class JdbcLease {
         Throwable reason = decided ? null : use.reasonToRefuse(statement.request);
         if (reason != null) {
             stopped = true;
-            use.refused(sql, reason, statement.inOwnTransaction);
+            use.refused(sql, reason, statement.inCallersTransaction);
             throw new Refusal(reason);
         }
     }
@@ -157,8 +156,8 @@ final class JdbcLease {
             return;
         }
         backend.greet();
-        boolean standby = !statement.inOwnTransaction && request.isBound() && backend.hasStandby();
-        statement.wrapped = !statement.inOwnTransaction
+        boolean standby = !statement.inCallersTransaction && request.isBound() && backend.hasStandby();
+        statement.wrapped = !statement.inCallersTransaction
                 && mayWrap
                 && request.wantsTransaction(backend.isPooled(), standby)
                 && pool.allowsTransactions();
@@ -209,7 +208,7 @@ final class JdbcLease {
             Throwable reason = failure instanceof Refusal ? failure.getCause() : explain(statement, failure);
             if (reason != null && !(failure instanceof Refusal)) {
                 stopped = true;
-                use.stopped(reason, statement.inOwnTransaction);
+                use.stopped(reason, statement.inCallersTransaction);
             }
             if (use.isDoomed() && jta != null) {
                 jta.doom();
@@ -255,6 +254,12 @@ final class JdbcLease {
         }
     }
 
+    private void reviewSoon() {
+        if (use.transaction() != null) {
+            pool.inBackground(this::reviewTransaction);
+        }
+    }
+
     /** Rolls back a transaction that a stop has caught, since the application's thread may be busy for long. */
     private void reviewTransaction() {
         backend.lock.lock();
@@ -263,14 +268,16 @@ final class JdbcLease {
             if (!equals(backend.lease)
                     || token == null
                     || !backend.inTransaction()
-                    || running != null
                     || (jta != null && jta.isCommitting())) {
                 return;
             }
             Problem reason = StopToken.reasonToStop(token);
-            if (reason != null && !token.scope().lifecycle().hasExemptWork()) {
+            boolean putOff = reason != null && token.scope().lifecycle().putsOffRollBack(this::reviewSoon);
+            if (running != null) {
+                return; // A COPY, which ends first.
+            } else if (reason != null && !putOff) {
                 doom(reason);
-            } else if (reason != null || StopToken.unlessReleased(token) == null) {
+            } else if (putOff || StopToken.unlessReleased(token) == null) {
                 backend.briefly(() -> backend.fit(Budget.NONE, Budget.NONE, false)); // It goes on, for now or for good.
             }
         } catch (SQLException lost) {
@@ -293,12 +300,13 @@ final class JdbcLease {
     boolean close() {
         backend.lock.lock();
         try {
-            Problem reason = StopToken.reasonToStop(use.transaction());
+            StopToken token = use.transaction();
+            Problem reason = StopToken.reasonToStop(token);
             if (running != null) {
-                running.end();
+                end(running);
                 return false; // A COPY that was never finished.
-            } else if (reason != null && backend.inTransaction()) {
-                doom(reason);
+            } else if (token != null && (reason != null || token.hasFailedEarly()) && backend.inTransaction()) {
+                doom(reason != null ? reason : Scope.OVER);
             }
             if (use.mustBeClosed()) {
                 return false;
@@ -346,18 +354,12 @@ final class JdbcLease {
             if (statement != null && mustStop(statement)) {
                 statement.interrupt();
             }
-            release();
-            Lifecycle lifecycle = token.scope().lifecycle();
-            if (lifecycle.hasExemptWork()) {
-                lifecycle.when(Lifecycle.Due.ROLL_BACK, this::release);
-            }
+            reviewSoon();
         }
 
         @Override
         public void release() {
-            if (use.transaction() != null) {
-                pool.inBackground(JdbcLease.this::reviewTransaction);
-            }
+            reviewSoon();
         }
     }
 

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class Permit extends Borrower<Object> implements StopToken.Listener {
     private final Lender<Object> lender;
     private final @Nullable StopToken token;
+
+    /** Completed with this object itself if the wait has lost its deadline, and so needs no permit. */
     private final CompletableFuture<Object> granted = new CompletableFuture<>();
+
     private final AtomicBoolean released = new AtomicBoolean();
 
     // These are guarded by this object's lock. Agroal lets a waiter go only if it is interrupted.

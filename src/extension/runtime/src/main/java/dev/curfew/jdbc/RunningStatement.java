@@ -33,7 +33,7 @@ final class RunningStatement {
     /** Whether it runs in a transaction of ours, and whether in one of the application's. */
     boolean wrapped;
 
-    boolean inOwnTransaction;
+    boolean inCallersTransaction;
 
     private final JdbcPool pool;
     private final Backend backend;

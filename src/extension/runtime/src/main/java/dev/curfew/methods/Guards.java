@@ -1,5 +1,6 @@
 package dev.curfew.methods;
 
+import dev.curfew.deadline.Contexts;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.StopToken;
 import dev.curfew.deadline.Stops;
@@ -13,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: the build makes Fault Tolerance's retry and circuit breaker call these. Their {@code abortOn} and
+ * Internal: the build makes Fault Tolerance's retry, circuit breaker and bulkhead call these. Their {@code abortOn} and
  * {@code skipOn} would not do: a setting replaces them, and what is skipped counts as a success.
  */
 public final class Guards {
@@ -23,7 +24,20 @@ public final class Guards {
     /** Marks a call that says nothing about the callee. */
     private record NoVerdict() {}
 
+    /** Whose call it is. */
+    private record Caller(@Nullable Scope scope) {}
+
     private Guards() {}
+
+    /** Called as a call comes to a bulkhead. */
+    public static void queues(FaultToleranceContext<?> call) {
+        call.set(Caller.class, new Caller(Scope.find()));
+    }
+
+    /** A call that has waited in a bulkhead is started by the one before it, on that one's context. */
+    public static <V> FaultToleranceStrategy<V> admitted(FaultToleranceStrategy<V> work) {
+        return call -> Contexts.under(call.get(Caller.class).scope(), () -> work.apply(call));
+    }
 
     /** Keeps a retry from beginning after a stop. */
     public static <V> FaultToleranceStrategy<V> retried(FaultToleranceStrategy<V> attempt) {

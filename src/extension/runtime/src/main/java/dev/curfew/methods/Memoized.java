@@ -21,6 +21,11 @@ public final class Memoized<T> extends UniMemoize<T> {
         return loader instanceof AbstractUni<T> known ? new Memoized<>(known) : loader.memoize();
     }
 
+    /** The build passes what {@code Cache.get} and {@code getAsync} return through this. */
+    public static <T> Uni<T> cached(Uni<T> load) {
+        return new ExemptUni<>(load, true);
+    }
+
     /** A failure of our making is not kept, since without Curfew there would have been none. */
     @Override
     public Uni<T> until(BooleanSupplier invalidated) {

@@ -126,20 +126,28 @@ final class RestClientCall implements StopToken.Listener {
     }
 
     private void timeOut() {
-        if (StopToken.unlessReleased(token) != null && !rest.getResult().isDone()) {
+        if (StopToken.unlessReleased(token) != null && !hasResult()) {
             stop(token.reportTimeout(Stage.DOWNSTREAM));
         }
     }
 
     @Override
     public void stop(Problem reason) {
-        if (rest.getResult().isDone()) {
+        if (hasResult()) {
             scope.later(this::abort); // A stream that is being relayed is cancelled first, and so reports no error.
             return;
         }
         StopToken.reportFailure(token);
         rest.getResult().completeExceptionally(asTimeout(reason));
         abort();
+    }
+
+    /** Quarkus never completes a call that is cancelled before it has a connection, and nobody would see it fail. */
+    private boolean hasResult() {
+        if (rest.isUserCanceled()) {
+            rest.getResult().cancel(false);
+        }
+        return rest.getResult().isDone();
     }
 
     private synchronized void abort() {

@@ -1,5 +1,6 @@
 package dev.curfew.outbound;
 
+import dev.curfew.deadline.Contexts;
 import dev.curfew.deadline.FailureLog;
 import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
@@ -57,11 +58,19 @@ public final class RestClientCalls implements RestClientListener {
             this.log = log;
         }
 
+        /** An earlier filter, such as one that waits for a shared token, may have resumed on another request's context. */
         @Override
         public void filter(ClientRequestContext request) throws IOException {
-            Scope scope = Scope.find();
             var quarkus = (ResteasyReactiveClientRequestContext) request;
-            RestClientRequestContext call = quarkus.unwrap(RestClientRequestContext.class);
+            Scope scope = Scope.of(quarkus.getContext());
+            Contexts.under(scope, () -> {
+                bind(quarkus, scope);
+                return request;
+            });
+        }
+
+        private void bind(ResteasyReactiveClientRequestContext request, @Nullable Scope scope) throws IOException {
+            RestClientRequestContext call = request.unwrap(RestClientRequestContext.class);
             if (!request.getMethod().matches("GET|HEAD")
                     && !request.getHeaders().containsKey(Headers.KEY)) {
                 Scope.checkNotKeyed(scope, "A REST call that writes and has no " + Headers.KEY);
@@ -72,7 +81,7 @@ public final class RestClientCalls implements RestClientListener {
                     && !scope.hasLapsed()
                     && RestClientTransport.canRepeat(call);
             StopToken token = named || scope == null ? null : scope.token();
-            RestClientCall.watch(token, call, quarkus.getContext(), marginMs);
+            RestClientCall.watch(token, call, request.getContext(), marginMs);
             if (named && peer != null) {
                 RestClientTransport.deliver(peer, call, pause);
             } else if (scope != null && (token != null || scope.isExempt())) {
@@ -80,7 +89,7 @@ public final class RestClientCalls implements RestClientListener {
                     request.getHeaders().putSingle(Headers.REQUEST_ID, scope.requestId());
                 }
                 if (!call.invokedMethodReturnsAsyncType() && pause.isNeeded()) {
-                    moveToEventLoop(call, quarkus.getContext());
+                    moveToEventLoop(call, request.getContext());
                 }
             }
         }

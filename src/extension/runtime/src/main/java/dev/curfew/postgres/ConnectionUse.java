@@ -17,18 +17,27 @@ public final class ConnectionUse {
     private volatile @Nullable StopToken transaction;
     private volatile @Nullable Throwable doomed;
 
-    // What the session has been through. A statement that has committed may have called a function that set something.
+    /** A statement has run, or has committed. Either may have called a function that locked or set something. */
     private boolean anyRan;
+
     private boolean anyCommitted;
+
+    /** The SQL shows that the session has a setting, role, lock or LISTEN of this borrower's. */
     private boolean changed;
 
-    // What the open transaction will do to the session if it commits.
+    /** The open transaction holds such a change, or a statement that may be the undoing of one. */
     private boolean willChange;
+
     private boolean willCleanUp;
 
-    // What a stop has done to the application's chance to clean up.
+    /** A stop has found the session changed, and nothing that may be clean-up has committed since. */
     private boolean awaitsCleanUp;
+
+    /** A stop has refused a statement, which may have been clean-up by a function. */
     private boolean refused;
+
+    /** A stop has rolled back what may have been clean-up. No later clean-up makes up for that. */
+    private boolean cleanUpUndone;
 
     /** The token that the open transaction began under. */
     public @Nullable StopToken transaction() {
@@ -81,6 +90,7 @@ public final class ConnectionUse {
             changed |= willChange;
             awaitsCleanUp &= !willCleanUp;
         }
+        cleanUpUndone |= doomed != null && willCleanUp && changed;
         willChange = false;
         willCleanUp = false;
         transaction = null;
@@ -107,7 +117,7 @@ public final class ConnectionUse {
 
     /** Whether the session may hold a setting, role or lock that the application's clean-up would have removed. */
     public boolean mustBeClosed() {
-        return awaitsCleanUp || (refused && (anyCommitted || changed));
+        return awaitsCleanUp || cleanUpUndone || (refused && (anyCommitted || changed));
     }
 
     /** Whether to send {@link #UNLOCK_ALL} on a connection that is kept. */

@@ -3,7 +3,6 @@ package dev.curfew.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.curfew.deadline.Lifecycle;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.StopToken;
 import dev.curfew.problem.Problem;
@@ -222,11 +221,10 @@ final class Loan extends Borrower<Session> {
                 stopWaiting(reason);
             }
             onSession(Sender::interruptIfStopped);
-            reviewTransaction();
-            Lifecycle lifecycle = watched.scope().lifecycle();
-            if (kind.isOpen() && lifecycle.hasExemptWork()) {
-                lifecycle.when(Lifecycle.Due.ROLL_BACK, this::reviewTransaction);
+            if (kind == Kind.STOCK_CONNECTION && sender != null) {
+                step(lent -> lent.noteStop(reason));
             }
+            reviewTransaction();
         }
 
         @Override
@@ -239,7 +237,7 @@ final class Loan extends Borrower<Session> {
 
         private void reviewTransaction() {
             if (kind.isOpen() && sender != null) {
-                step(Sender::reviewTransaction);
+                step(lent -> lent.reviewTransaction(this::reviewTransaction));
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.StopToken;
 import dev.curfew.deadline.Stops;
+import dev.curfew.problem.Problem;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
@@ -63,14 +64,21 @@ final class Sender {
         }
     }
 
+    /** The stop may cancel the code, which then skips any clean-up that it has chained to a result. */
+    Future<?> noteStop(Problem reason) {
+        use.stopped(reason, false);
+        stopped = true;
+        return Future.succeededFuture();
+    }
+
     /** Rolls back a transaction that a stop has caught. One that must go on, for now or for good, loses its timeouts. */
-    Future<?> reviewTransaction() {
+    Future<?> reviewTransaction(Runnable again) {
         StopToken token = use.transaction();
         if (token == null || !inTransaction()) {
             return Future.succeededFuture();
         }
         Throwable reason = StopToken.reasonToStop(token);
-        if (reason != null && !token.scope().lifecycle().hasExemptWork()) {
+        if (reason != null && !token.scope().lifecycle().putsOffRollBack(again)) {
             use.stopped(reason, true);
             stopped = true;
             return undo();
@@ -82,6 +90,9 @@ final class Sender {
     }
 
     <R> Future<R> run(Request request, Function<Session, Future<R>> statement) {
+        if (!session.quiet().isComplete()) {
+            return session.quiet().compose(now -> run(request, statement));
+        }
         Throwable refusal = reasonToRefuse(request);
         if (refusal != null) {
             return refuse(request, refusal);

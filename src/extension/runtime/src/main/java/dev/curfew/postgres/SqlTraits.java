@@ -36,7 +36,6 @@ public final class SqlTraits {
     public static final SqlTraits QUERY = of("SELECT");
     public static final SqlTraits BEGIN = of("BEGIN");
     public static final SqlTraits COMMIT = of("COMMIT");
-    public static final SqlTraits ROLLBACK = of("ROLLBACK");
 
     private static final SqlTraits PREPARING_CLEAN_UP = of("DEALLOCATE");
 

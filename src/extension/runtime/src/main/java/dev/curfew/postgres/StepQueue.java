@@ -13,7 +13,7 @@ final class StepQueue {
 
     /** The next step begins before this one's result is handled, so a connection is at work again by then. */
     <R> void add(Supplier<? extends Future<? extends R>> step, Promise<R> done) {
-        waiting.add(() -> step.get().onComplete(result -> {
+        waiting.add(() -> begin(step).onComplete(result -> {
             busy = false;
             drain();
             if (result.succeeded()) {
@@ -23,6 +23,14 @@ final class StepQueue {
             }
         }));
         drain();
+    }
+
+    private static <R> Future<? extends R> begin(Supplier<? extends Future<? extends R>> step) {
+        try {
+            return step.get();
+        } catch (RuntimeException e) {
+            return Future.failedFuture(e);
+        }
     }
 
     private void drain() {

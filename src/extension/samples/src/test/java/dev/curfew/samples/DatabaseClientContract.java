@@ -82,7 +82,7 @@ public abstract class DatabaseClientContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"transaction", "insert", "swallow"})
+    @ValueSource(strings = {"transaction", "insert"})
     void aHangUpAndAnExpiryStopTheStatementAndNothingCommits(String write) {
         try (Wire caller = post(write + "?name=stopped&seconds=90").open()) {
             eventually().until(() -> db.stalled() == 1);
@@ -91,6 +91,14 @@ public abstract class DatabaseClientContract {
         post(write + "?name=stopped&seconds=90").timeoutMs(500).send().expect(504, "deadline-exceeded");
         awaitIdle();
         assertThat(has("stopped")).isFalse();
+    }
+
+    @Test
+    void whatFollowsTheStopsFailureIsCleanUpAndMayCommit() {
+        try (Wire caller = post("swallow?name=cleaned&seconds=90").open()) {
+            eventually().until(() -> db.stalled() == 1);
+        }
+        eventually().until(() -> has("cleaned"));
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.curfew.samples.stops;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import java.sql.Connection;
 import org.eclipse.microprofile.rest.client.inject.RestClient;
 import org.jboss.resteasy.reactive.RestQuery;
 
@@ -95,5 +96,19 @@ public class CleanUpResource {
     private static void writeTwice(Run run) {
         run.attempt("first", () -> Db.usual().write(run, "first"));
         run.attempt("second", () -> Db.usual().write(run, "second"));
+    }
+
+    /** It leaves the rollback to the pool. */
+    @GET
+    @Path("unclosed-transaction")
+    public void unclosedTransaction(@RestQuery Run run) throws Exception {
+        run.follow(() -> {
+            try (Connection connection = Db.usual().connect()) {
+                connection.setAutoCommit(false);
+                Db.execute(connection, "INSERT INTO note (run, name) VALUES (?, 'half')", run.id());
+                downstream.check(run.id());
+                connection.commit();
+            }
+        });
     }
 }

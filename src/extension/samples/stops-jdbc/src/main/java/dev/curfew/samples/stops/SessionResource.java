@@ -53,6 +53,26 @@ public class SessionResource {
     }
 
     @GET
+    @Path("reset-in-transaction")
+    public void resetInTransaction(@RestQuery Run run) throws Exception {
+        run.follow(() -> {
+            try (Connection connection = single().connect()) {
+                Db.execute(connection, State.SEARCH_PATH.enter);
+                Db.execute(connection, State.LISTEN.enter);
+                try {
+                    connection.setAutoCommit(false);
+                    Db.execute(connection, State.SEARCH_PATH.leave);
+                    run.pause();
+                    connection.commit();
+                } finally {
+                    connection.setAutoCommit(true);
+                    Db.execute(connection, State.LISTEN.leave);
+                }
+            }
+        });
+    }
+
+    @GET
     @Path("state")
     public String state() throws SQLException {
         return single().execute(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A JTA transaction that is open at the stop commits nothing, though the code swallows every failure. */
@@ -41,5 +42,15 @@ class OpenTransactionIT extends SharedSamples {
         job.stopInJava(Stop.HANG_UP);
         assertThat(job.awaitEnd().events()).contains("transaction failed");
         assertThat(job.rows()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void closingTheConnectionAfterAStoppedCallCommitsNothing(Stop stop) {
+        Job job = Sample.curfew().job("/clean-up/unclosed-transaction");
+
+        job.stopInCall(stop);
+
+        assertThat(job.awaitEnd().rows()).isEmpty();
     }
 }

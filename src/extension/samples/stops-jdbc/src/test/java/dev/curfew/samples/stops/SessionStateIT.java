@@ -10,6 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What code would have removed in {@code finally} does not reach the connection's next user. */
 class SessionStateIT extends SharedSamples {
@@ -63,6 +64,17 @@ class SessionStateIT extends SharedSamples {
         job.stopInJava(Stop.HANG_UP);
         job.awaitEnd();
         assertThat(pid()).isNotEqualTo(before);
+        assertClean(job);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"stock", "curfew"})
+    void aResetThatIsRolledBackIsNotMadeUpForByAnother(Sample sample) {
+        sample.get("/session/wipe").send().expect(204);
+        Job job = sample.job("/session/reset-in-transaction");
+
+        job.stopInJava(Stop.HANG_UP);
+
         assertClean(job);
     }
 

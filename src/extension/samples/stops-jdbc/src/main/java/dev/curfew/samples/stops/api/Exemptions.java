@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 public class Exemptions {
     public enum Way {
         ANNOTATION,
+        INHERITED,
         RUNNABLE,
         SUPPLIER,
         UNI
@@ -25,6 +26,19 @@ public class Exemptions {
         }
     }
 
+    static class Base {
+        void run(Runnable work) {
+            work.run();
+        }
+    }
+
+    @ApplicationScoped
+    @NoDeadline
+    static class Heir extends Base {}
+
+    @Inject
+    Heir heir;
+
     @Inject
     Marked marked;
 
@@ -35,6 +49,7 @@ public class Exemptions {
         };
         switch (way) {
             case ANNOTATION -> marked.run(work);
+            case INHERITED -> heir.run(work);
             case RUNNABLE -> Scope.unbounded(work);
             case SUPPLIER -> requireValue(Scope.unbounded(supplier));
             case UNI ->

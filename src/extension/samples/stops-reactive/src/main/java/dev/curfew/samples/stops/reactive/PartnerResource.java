@@ -16,8 +16,19 @@ public class PartnerResource {
     @Inject
     Waits waits;
 
+    @Inject
+    Journal journal;
+
     @GET
     public Uni<String> read(@RestPath String id) {
         return waits.on(pool, Waits.Kind.QUERY, id).replaceWith("value");
+    }
+
+    /** Drops a call before that has a connection, and goes on. */
+    @GET
+    @Path("dropped")
+    public Uni<Void> afterDroppedCall(@RestPath String id) {
+        waits.on(pool, Waits.Kind.CALL, id).subscribe().with(never -> {}).cancel();
+        return journal.watch(id, "request", waits.timer(id));
     }
 }

@@ -1,5 +1,7 @@
 package dev.curfew.samples.stops.reactive;
 
+import io.quarkus.cache.Cache;
+import io.quarkus.cache.CacheName;
 import io.quarkus.cache.CacheResult;
 import io.smallrye.mutiny.Uni;
 import io.vertx.mutiny.sqlclient.Pool;
@@ -22,6 +24,9 @@ public class Prices {
     @Inject
     Journal journal;
 
+    @CacheName("prices-by-hand")
+    Cache cache;
+
     private Uni<String> load(String id, Uni<Void> wait) {
         return Uni.createFrom()
                 .voidItem()
@@ -39,6 +44,10 @@ public class Prices {
     @CacheResult(cacheName = "prices-from-session")
     public Uni<String> cachedFromSession(Waits.Kind wait, String id) {
         return load(id, waits.inSession(wait, id).call(() -> Note.count()));
+    }
+
+    public Uni<String> cachedByHand(Waits.Kind wait, String id) {
+        return cache.getAsync(id, key -> load(id, waits.on(pool, wait, id)));
     }
 
     public Uni<String> memoized(Waits.Kind wait, String id) {

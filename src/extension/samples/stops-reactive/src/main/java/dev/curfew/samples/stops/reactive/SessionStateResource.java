@@ -55,6 +55,24 @@ public class SessionStateResource {
                         .eventually(() -> same.query(change.undo()).execute())));
     }
 
+    /** A cancel skips this reset. */
+    @GET
+    @Path("reset-on-result")
+    public Uni<Void> resetOnResult(@RestQuery String id) {
+        Change change = change(State.SEARCH_PATH);
+        return journal.watch(
+                id,
+                "request",
+                pool.getConnection()
+                        .chain(same -> same.query(change.apply())
+                                .execute()
+                                .chain(() -> waits.timer(id))
+                                .onItemOrFailure()
+                                .call((item, failure) ->
+                                        same.query(change.undo()).execute())
+                                .eventually(same::close)));
+    }
+
     @GET
     @Path("borrow-timeout")
     public Uni<Void> borrowTimeout(@RestQuery boolean setConfig) {

@@ -61,11 +61,13 @@ final class App {
                 .set("quarkus.rest-client.partner.url", partner.url())
                 .set("quarkus.security.users.embedded.plain-text", true)
                 .set("quarkus.security.users.embedded.users.customer", "password")
+                .set("quarkus.security.users.embedded.users.newcomer", "password")
                 // A fallback has only the margin to run in, and the default is too little for a busy machine.
                 .set("curfew.deadline.safety-margin", "250ms")
                 .set("curfew.operations.guarded-limited.p99", "300ms")
                 .set("curfew.operations.price-limited.p99", "500ms")
                 .set("curfew.operations.keyed-entity.p99", "10s")
+                .set("curfew.operations.keyed-exempt-entity.p99", "10s")
                 .set("curfew.operations.keyed-proper.p99", "10s");
         if (route == Route.DIRECT) {
             service.set("curfew.deadline.clean-up", "4s");

@@ -9,6 +9,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeysIT extends AppTest {
     private final App app = App.of(Build.CURFEW);
@@ -23,11 +25,12 @@ class KeysIT extends AppTest {
                 .send();
     }
 
-    @Test
-    void anEntityInsideOnceIsNotPersistedAndTheLogSaysWhy() {
+    @ParameterizedTest
+    @ValueSource(strings = {"entity", "exempt-entity"})
+    void anEntityInsideOnceIsNotPersistedAndTheLogSaysWhy(String way) {
         int logged = app.service.log().length();
         List<Integer> statuses =
-                Stream.generate(() -> send("/keyed/entity").status()).limit(3).toList();
+                Stream.generate(() -> send("/keyed/" + way).status()).limit(3).toList();
         assertThat(app.notes(id)).isZero();
         assertThat(statuses).containsOnly(500);
         eventually()

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.testing.HttpProxy.Exchange;
 import dev.curfew.testing.TestDatabase.Hold;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -65,5 +67,26 @@ class RestClientIT extends AppTest {
         App either = App.of(build);
         either.partner.rule(call -> call.answer(503, "{}"));
         assertThat(either.get("/plain/CALL?id=" + id).send().expect(500).body()).doesNotContain("deadline-exceeded");
+    }
+
+    @Test
+    void aCallThatTheCodeHasCancelledDoesNotTakeTheStopsFailure() {
+        Stop.HANG_UP.request("/partner/" + id + "/dropped", () -> app.awaitEntry(id, "paused"));
+
+        app.resume(id);
+
+        app.awaitEntry(id, "request ended");
+        assertThat(app.journal(id)).contains("request cancelled");
+    }
+
+    @Test
+    void aBudgetThatEndsInACallDuringAuthenticationIsA504() {
+        app.partner.rule(held -> {});
+        String login = Base64.getEncoder().encodeToString("newcomer:password".getBytes(StandardCharsets.UTF_8));
+
+        app.get("/plain/CALL?id=" + id, App.SHORT_BUDGET_MS)
+                .header("Authorization", "Basic " + login)
+                .send()
+                .expect(504, "deadline-exceeded");
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -64,5 +65,15 @@ class SessionStateIT extends AppTest {
         App app = App.of(build);
         app.get("/session/borrow-timeout?setConfig=" + setConfig, 10_000).send().expect(204);
         assertThat(app.connections().findValuesAsText("statementTimeout")).containsOnly("0");
+    }
+
+    @Test
+    void aResetThatOurCancelSkipsLeavesNothingOnTheConnection() {
+        App app = Stop.EXPIRY.app();
+
+        Stop.EXPIRY.request("/session/reset-on-result?id=" + id, () -> app.awaitEntry(id, "paused"));
+
+        app.awaitEntry(id, "request cancelled");
+        assertThat(app.connections().findValuesAsText("searchPath")).containsOnly("\"$user\", public");
     }
 }

@@ -25,6 +25,8 @@ class SharedValueIT extends AppTest {
         "CACHE, QUERY, HANG_UP",
         "CACHE, QUERY, EXPIRY",
         "CACHE, CALL, HANG_UP",
+        "CACHE_BY_HAND, QUERY, HANG_UP",
+        "CACHE_BY_HAND, CALL, EXPIRY",
         "CACHE_IN_SESSION, QUERY, HANG_UP",
         "CACHE_IN_SESSION, QUERY, EXPIRY",
         "CACHE_IN_TRANSACTION, QUERY, HANG_UP",
@@ -85,5 +87,16 @@ class SharedValueIT extends AppTest {
         }
         eventually()
                 .until(() -> app.get("/price/limited?id=" + id).send().body().equals("value"));
+    }
+
+    @Test
+    void aFailureThatTheApplicationKeepsIsNotTriedForEver() {
+        App app = App.of(Build.CURFEW);
+        try (var obstacle = new Obstacle(app, Waits.Kind.QUERY, id)) {
+            Stop.HANG_UP.request("/price/kept?id=" + id, obstacle::awaitReached);
+            app.awaitStalled(0);
+        }
+
+        app.getWithNoDeadline("/price/kept?id=" + id).send().expect(500);
     }
 }

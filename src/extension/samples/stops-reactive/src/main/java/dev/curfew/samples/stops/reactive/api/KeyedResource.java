@@ -1,5 +1,6 @@
 package dev.curfew.samples.stops.reactive.api;
 
+import dev.curfew.deadline.Scope;
 import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Key;
 import dev.curfew.idempotency.Keys;
@@ -27,6 +28,15 @@ public class KeyedResource {
         return keys.once(
                 Key.of(key, id),
                 tx -> Panache.withTransaction(() -> Note.save(id)).replaceWith(Answer.of(201, id)));
+    }
+
+    @POST
+    @Path("exempt-entity")
+    public Uni<Answer> exemptEntity(@HeaderParam(Key.HEADER) String key, @RestQuery String id) {
+        return keys.once(
+                Key.of(key, id),
+                tx -> Scope.unbounded(Uni.createFrom().deferred(() -> Panache.withTransaction(() -> Note.save(id))))
+                        .replaceWith(Answer.of(201, id)));
     }
 
     @POST
