@@ -45,9 +45,8 @@ final class RestClientCall implements StopToken.Listener {
         this.rest = rest;
         this.context = context;
         this.marginMs = marginMs;
-        String own = String.valueOf(rest.getRequestHeaders().getHeader(Headers.TIMEOUT))
-                .strip();
-        this.ownMs = own.matches("\\d{1,18}") ? Long.parseLong(own) : Budget.NONE;
+        String own = rest.getRequestHeaders().getHeader(Headers.TIMEOUT);
+        this.ownMs = own != null && own.strip().matches("\\d{1,18}") ? Long.parseLong(own.strip()) : Budget.NONE;
     }
 
     /**

@@ -71,7 +71,8 @@ public final class RestClientCalls implements RestClientListener {
 
         private void bind(ResteasyReactiveClientRequestContext request, @Nullable Scope scope) throws IOException {
             RestClientRequestContext call = request.unwrap(RestClientRequestContext.class);
-            if (!request.getMethod().matches("GET|HEAD")
+            if (!request.getMethod().equals("GET")
+                    && !request.getMethod().equals("HEAD")
                     && !request.getHeaders().containsKey(Headers.KEY)) {
                 Scope.checkNotKeyed(scope, "A REST call that writes and has no " + Headers.KEY);
             }
