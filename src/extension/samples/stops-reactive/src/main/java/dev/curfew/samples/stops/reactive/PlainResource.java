@@ -8,6 +8,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
+import org.jboss.resteasy.reactive.server.Cancellable;
 
 /** Waits, and then writes. */
 @Path("/plain/{wait}")
@@ -24,6 +25,13 @@ public class PlainResource {
     @GET
     public Uni<String> read(@RestPath Waits.Kind wait, @RestQuery String id) {
         return journal.watch(id, "request", waits.on(pool, wait, id).replaceWith("value"));
+    }
+
+    @GET
+    @Path("uncancellable")
+    @Cancellable(false)
+    public Uni<String> readToTheEnd(@RestPath Waits.Kind wait, @RestQuery String id) {
+        return read(wait, id);
     }
 
     @POST
