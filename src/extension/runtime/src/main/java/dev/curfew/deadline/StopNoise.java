@@ -66,9 +66,12 @@ final class StopNoise implements Filter {
         if (cause != null) {
             return Stops.isStopOrOverload(cause) && (scope == null || scope.mayAnswerWith(cause));
         }
+        if (scope == null || !scope.lifecycle().hasFailed()) {
+            return false;
+        }
         String text = line.getMessage()
                 + Arrays.toString(line.getParameters())
                 + Stops.chain(line.getThrown()).toList();
-        return scope != null && scope.lifecycle().hasFailed() && SIGNS.stream().anyMatch(text::contains);
+        return SIGNS.stream().anyMatch(text::contains);
     }
 }

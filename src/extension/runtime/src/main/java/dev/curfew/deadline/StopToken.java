@@ -42,6 +42,11 @@ public final class StopToken {
         return scope == null ? null : scope.token();
     }
 
+    /** Whether both are of one request or job, its clean-up and exempt work included. */
+    public static boolean ofSameRequest(@Nullable StopToken one, @Nullable StopToken other) {
+        return one != null && other != null && one.scope.root().equals(other.scope.root());
+    }
+
     /** Null for a token that binds no longer. */
     public static @Nullable StopToken unlessReleased(@Nullable StopToken token) {
         return token == null || token.released ? null : token;

@@ -139,9 +139,6 @@ final class Permit extends Borrower<Object> implements StopToken.Listener {
 
     @Override
     protected boolean waitsFor(Borrower<Object> other) {
-        StopToken others = ((Permit) other).token;
-        return token != null
-                && others != null
-                && token.scope().root().equals(others.scope().root());
+        return StopToken.ofSameRequest(token, ((Permit) other).token);
     }
 }

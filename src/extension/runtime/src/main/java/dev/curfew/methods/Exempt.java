@@ -4,6 +4,7 @@ import dev.curfew.deadline.Contexts;
 import dev.curfew.deadline.ExemptScope;
 import dev.curfew.deadline.ExemptUni;
 import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.StopToken;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
@@ -42,18 +43,13 @@ public @interface Exempt {
             boolean shared = call.getInterceptorBinding(Exempt.class).shared();
             Class<?> type = call.getMethod().getReturnType();
             if (type == CompletionStage.class || type == CompletableFuture.class) {
-                return shared || isBound() ? stage(call, shared) : call.proceed();
+                return shared || StopToken.current() != null ? stage(call, shared) : call.proceed();
             }
             Object result = ExemptScope.call(shared, call::proceed);
             if (type == Uni.class && result instanceof Uni<?> uni) {
                 return new ExemptUni<>(uni, shared);
             }
             return type == Multi.class && !shared && result instanceof Multi<?> multi ? stream(multi) : result;
-        }
-
-        private static boolean isBound() {
-            Scope scope = Scope.find();
-            return scope != null && scope.token() != null;
         }
 
         private static CompletableFuture<?> stage(InvocationContext call, boolean shared) {

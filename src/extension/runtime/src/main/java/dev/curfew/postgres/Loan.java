@@ -121,7 +121,7 @@ final class Loan extends Borrower<Session> {
             aborted = reason;
         }
         stopWaiting(reason);
-        onSession(Sender::interruptIfStopped);
+        interruptIfStopped();
     }
 
     Throwable forCaller(Throwable failure) {
@@ -178,13 +178,13 @@ final class Loan extends Borrower<Session> {
         return done.future();
     }
 
-    /** Out of turn, for what concerns the command that is running. */
-    private void onSession(Consumer<Sender> action) {
+    /** Out of turn, since it concerns the command that is running. */
+    private void interruptIfStopped() {
         Sender lent = sender;
         if (lent != null) {
             lent.session.execute(() -> {
                 if (!released) {
-                    action.accept(lent);
+                    lent.interruptIfStopped();
                 }
             });
         }
@@ -220,7 +220,7 @@ final class Loan extends Borrower<Session> {
             if (watched.equals(token)) {
                 stopWaiting(reason);
             }
-            onSession(Sender::interruptIfStopped);
+            interruptIfStopped();
             if (kind == Kind.STOCK_CONNECTION && sender != null) {
                 step(lent -> lent.noteStop(reason));
             }
@@ -255,11 +255,7 @@ final class Loan extends Borrower<Session> {
 
     @Override
     protected boolean waitsFor(Borrower<Session> other) {
-        StopToken others = ((Loan) other).token;
-        return kind.isOpen()
-                && token != null
-                && others != null
-                && token.scope().root().equals(others.scope().root());
+        return kind.isOpen() && StopToken.ofSameRequest(token, ((Loan) other).token);
     }
 
     @Override
