@@ -12,6 +12,7 @@
     <module>src/extension/runtime</module>
     <module>src/extension/deployment</module>
     <module>src/extension/testing</module>
+    <module>src/extension/policy</module>
     <module>src</module>
   </modules>
 
@@ -19,6 +20,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <bom.group>io.quarkus</bom.group>
     <quarkus.version>3.33.2</quarkus.version>
     <java.sources>src/*/java/**/*.java</java.sources>
     <argLine />
@@ -34,7 +36,7 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
-        <groupId>io.quarkus</groupId>
+        <groupId>${bom.group}</groupId>
         <artifactId>quarkus-bom</artifactId>
         <version>${quarkus.version}</version>
         <type>pom</type>
@@ -54,6 +56,16 @@
         <groupId>dev.curfew</groupId>
         <artifactId>quarkus-curfew-testing</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.curfew</groupId>
+        <artifactId>quarkus-curfew-policy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>
@@ -216,6 +228,7 @@
         </property>
       </activation>
       <modules>
+        <module>src/extension/integration-tests</module>
         <module>src/extension/samples</module>
       </modules>
     </profile>

@@ -1,6 +1,8 @@
 name: Curfew
 description: Deadlines for every endpoint, so that no work outlives its caller
 metadata:
-  keywords: [deadline, timeout, cancel, idempotency, retry]
-  categories: [web]
+  short-name: curfew
+  keywords: [deadline, timeout, cancel, idempotency, retry, load-shedding]
+  categories: [web, cloud]
+  status: stable
   config: ["curfew."]

@@ -1,17 +1,17 @@
 package dev.curfew.deployment;
 
-import dev.curfew.deadline.DeadlineSettings;
-import dev.curfew.idempotency.IdempotencySettings;
-import dev.curfew.inbound.Gate;
-import dev.curfew.inbound.InboundRecorder;
-import dev.curfew.inbound.LastCall;
-import dev.curfew.inbound.MethodHooks;
-import dev.curfew.outbound.DownstreamSettings;
+import dev.curfew.internal.config.DatabaseConfig;
+import dev.curfew.internal.config.DeadlineConfig;
+import dev.curfew.internal.config.DownstreamConfig;
+import dev.curfew.internal.config.IdempotencyConfig;
+import dev.curfew.internal.http.Gate;
+import dev.curfew.internal.http.GracefulShutdown;
+import dev.curfew.internal.http.HttpRecorder;
+import dev.curfew.internal.http.MethodHooks;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
 import io.quarkus.arc.processor.DotNames;
-import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.annotations.BuildProducer;
@@ -19,7 +19,6 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
-import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
 import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
 import io.quarkus.deployment.builditem.LaunchModeBuildItem;
@@ -45,8 +44,9 @@ class CurfewProcessor {
     /** The runtime's jar has no index, so that nothing in it is found unless a step asks for it. */
     static AdditionalBeanBuildItem beans(String... names) {
         return AdditionalBeanBuildItem.builder()
-                .addBeanClasses(
-                        Stream.of(names).map(name -> "dev.curfew." + name).toList())
+                .addBeanClasses(Stream.of(names)
+                        .map(name -> "dev.curfew.internal." + name)
+                        .toList())
                 .setDefaultScope(DotNames.SINGLETON)
                 .setUnremovable()
                 .build();
@@ -62,33 +62,53 @@ class CurfewProcessor {
         boolean micrometer = metrics.filter(found -> found.metricsSupported(MetricsFactory.MICROMETER))
                 .isPresent();
         return beans(
-                "deadline.Operations",
-                "deadline.Jobs",
-                "deadline.FailureLog",
-                "deadline.StopNoise",
-                "inbound.Endpoints",
-                "inbound.Gate",
-                "inbound.TimeoutAdvisor",
-                "outbound.Downstreams",
-                "settings.UnknownNames",
+                "scope.Operations",
+                "scope.JobRunner",
+                "scope.FailureLog",
+                "scope.StopLogFilter",
+                "http.Endpoints",
+                "http.Gate",
+                "http.WorkerQueue",
+                "telemetry.TimeoutAdvisor",
+                "telemetry.MeasuredOperations",
+                "client.DownstreamRegistry",
+                "config.UnknownNames",
                 micrometer ? "telemetry.MicrometerMeters" : "telemetry.Meters",
                 capabilities.isPresent(Capability.OPENTELEMETRY_TRACER)
                         ? "telemetry.OpenTelemetryTracing"
                         : "telemetry.Tracing");
     }
 
+    /** Each is a bean, so that its names are known even where nothing injects it. */
     @BuildStep
-    AdditionalIndexedClassesBuildItem settings(BuildProducer<UnremovableBeanBuildItem> kept) {
-        String[] names = Stream.of(
-                        DeadlineSettings.class,
-                        DeadlineSettings.PerOperation.class,
-                        DownstreamSettings.class,
-                        DownstreamSettings.Named.class,
-                        IdempotencySettings.class)
-                .map(Class::getName)
-                .toArray(String[]::new);
-        kept.produce(UnremovableBeanBuildItem.beanClassNames(names));
-        return new AdditionalIndexedClassesBuildItem(names);
+    UnremovableBeanBuildItem settings() {
+        return UnremovableBeanBuildItem.beanTypes(
+                DeadlineConfig.class, DatabaseConfig.class, DownstreamConfig.class, IdempotencyConfig.class);
+    }
+
+    @BuildStep
+    BytecodeTransformerBuildItem workers() {
+        return Hook.insteadOfCalls(
+                "org.jboss.resteasy.reactive.server.handlers.BlockingHandler",
+                "resume(Ljava/util/concurrent/Executor;)V",
+                code -> Hook.call(
+                        code,
+                        "http/WorkerQueue",
+                        "resume",
+                        "(Lorg/jboss/resteasy/reactive/server/core/ResteasyReactiveRequestContext;Ljava/util/concurrent/Executor;)V"));
+    }
+
+    /** The class is the handler of a write that has failed. */
+    @BuildStep
+    BytecodeTransformerBuildItem sharedConnections() {
+        return Hook.insteadOfCalls(
+                "io.quarkus.vertx.utils.VertxOutputStream$1",
+                "close()Lio/vertx/core/Future;",
+                code -> Hook.call(
+                        code,
+                        "http/SlowClients",
+                        "closeUnlessShared",
+                        "(Lio/vertx/core/http/HttpConnection;)Lio/vertx/core/Future;"));
     }
 
     @BuildStep
@@ -100,30 +120,14 @@ class CurfewProcessor {
         scanners.produce(new MethodScannerBuildItem(new Declarations()));
         hooks.produce(new GlobalHandlerCustomizerBuildItem(new MethodHooks()));
         failures.produce(new PreExceptionMapperHandlerBuildItem(new MethodHooks.BeforeMappers(), 0));
-        shutdown.produce(new ShutdownListenerBuildItem(new LastCall()));
-    }
-
-    /** A Quarkus that no longer does this needs no hook, so nothing is asserted. */
-    @BuildStep
-    void sharedConnections(BuildProducer<BytecodeTransformerBuildItem> hooks) {
-        String onWriteFailure = "io.quarkus.vertx.utils.VertxOutputStream$1";
-        if (QuarkusClassLoader.isClassPresentAtRuntime(onWriteFailure)) {
-            hooks.produce(Hook.insteadOfAnyCalls(
-                    onWriteFailure,
-                    "close()Lio/vertx/core/Future;",
-                    code -> Hook.call(
-                            code,
-                            "inbound/SlowCallers",
-                            "closeUnlessShared",
-                            "(Lio/vertx/core/http/HttpConnection;)Lio/vertx/core/Future;")));
-        }
+        shutdown.produce(new ShutdownListenerBuildItem(new GracefulShutdown()));
     }
 
     @BuildStep
     @Record(ExecutionTime.RUNTIME_INIT)
     @Consume(SyntheticBeansRuntimeInitBuildItem.class)
     ServiceStartBuildItem gate(
-            InboundRecorder recorder,
+            HttpRecorder recorder,
             ResteasyReactiveResourceMethodEntriesBuildItem methods,
             HttpRootPathBuildItem root,
             NonApplicationRootPathBuildItem framework,
@@ -143,7 +147,7 @@ class CurfewProcessor {
     @Record(ExecutionTime.RUNTIME_INIT)
     @Consume(SyntheticBeansRuntimeInitBuildItem.class)
     void timeouts(
-            InboundRecorder recorder,
+            HttpRecorder recorder,
             ManagementInterfaceBuildTimeConfig management,
             LaunchModeBuildItem launch,
             NonApplicationRootPathBuildItem paths,

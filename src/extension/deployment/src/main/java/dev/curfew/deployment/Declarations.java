@@ -2,9 +2,12 @@ package dev.curfew.deployment;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.curfew.deadline.Deadline;
 import dev.curfew.deadline.NoDeadline;
-import dev.curfew.deadline.Operations;
-import dev.curfew.inbound.Declaration;
+import dev.curfew.internal.http.EndpointMetadata;
+import dev.curfew.internal.idempotent.KeyedEndpoint;
+import dev.curfew.internal.scope.Operations;
+import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.quarkus.resteasy.reactive.server.deployment.ResteasyReactiveResourceMethodEntriesBuildItem;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,10 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.MethodInfo;
 import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.server.Cancellable;
 import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
 import org.jboss.resteasy.reactive.server.model.ServerResourceMethod;
 import org.jboss.resteasy.reactive.server.processor.scanning.MethodScanner;
@@ -23,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes an operation of every JAX-RS method, named by its {@code operationId} or else by its class and method. */
 final class Declarations implements MethodScanner {
-    private static final DotName CANCELLABLE = DotName.createSimple("org.jboss.resteasy.reactive.server.Cancellable");
+    private static final DotName CANCELLABLE = DotName.createSimple(Cancellable.class);
     private static final DotName DESCRIPTION =
             DotName.createSimple("org.eclipse.microprofile.openapi.annotations.Operation");
 
@@ -31,10 +37,17 @@ final class Declarations implements MethodScanner {
     public List<HandlerChainCustomizer> scan(MethodInfo method, ClassInfo resource, Map<String, Object> context) {
         // With an interface, the JAX-RS annotations are on one method and ours may be on the other.
         MethodInfo own = requireNonNullElse(resource.method(method.name(), method.parameterTypes()), method);
-        var declared = new Declaration();
-        declared.className = resource.name().toString();
+        var declared = new EndpointMetadata();
+        AnnotationInstance disabled = resource.declaredAnnotation(EndpointDisabled.class);
+        if (disabled != null) {
+            declared.disabledBy = disabled.value("name").asString();
+            declared.disabledAt = disabled.value("stringValue").asString();
+            declared.disabledByDefault = disabled.value("disableIfMissing") != null
+                    && disabled.value("disableIfMissing").asBoolean();
+        }
         declared.noDeadline = Stream.of(own, method, resource, method.declaringClass())
                 .anyMatch(target -> target.hasDeclaredAnnotation(NoDeadline.class));
+        declared.criticality = criticality(own, method, resource, method.declaringClass());
         declared.outlastsHangUp = Stream.of(own, method, resource, method.declaringClass())
                 .map(target -> target.declaredAnnotation(CANCELLABLE))
                 .filter(Objects::nonNull)
@@ -48,7 +61,19 @@ final class Declarations implements MethodScanner {
                 .filter(name -> !name.isEmpty())
                 .findFirst()
                 .orElseGet(() -> operationName(method)));
-        return List.of(declared);
+        KeyedEndpoint keyed = IdempotentRules.endpoint(own, method, resource);
+        declared.idempotent = keyed != null;
+        return keyed == null ? List.of(declared) : List.of(declared, keyed);
+    }
+
+    /** What the first of them says in its {@link Deadline}, or empty. */
+    static String criticality(AnnotationTarget... places) {
+        return Stream.of(places)
+                .map(place -> place.declaredAnnotation(Deadline.class))
+                .filter(found -> found != null && found.value("criticality") != null)
+                .map(found -> found.value("criticality").asEnum())
+                .findFirst()
+                .orElse("");
     }
 
     static String operationName(MethodInfo method) {
@@ -61,19 +86,23 @@ final class Declarations implements MethodScanner {
     }
 
     /** Adds what only the finished scan knows: the HTTP method and the path. */
-    static List<Declaration> of(String root, ResteasyReactiveResourceMethodEntriesBuildItem methods) {
+    static List<EndpointMetadata> of(String root, ResteasyReactiveResourceMethodEntriesBuildItem methods) {
         Map<String, MethodInfo> firstByName = new HashMap<>();
-        List<Declaration> all = new ArrayList<>();
+        List<EndpointMetadata> all = new ArrayList<>();
         for (var entry : methods.getEntries()) {
             if (!(entry.getResourceMethod() instanceof ServerResourceMethod method) || method.getHttpMethod() == null) {
                 continue;
             }
             for (HandlerChainCustomizer customizer : method.getHandlerChainCustomizers()) {
-                if (customizer instanceof Declaration scanned) {
-                    var declared = new Declaration();
+                if (customizer instanceof EndpointMetadata scanned) {
+                    var declared = new EndpointMetadata();
                     declared.operation = scanned.operation;
-                    declared.className = scanned.className;
+                    declared.disabledBy = scanned.disabledBy;
+                    declared.disabledAt = scanned.disabledAt;
+                    declared.disabledByDefault = scanned.disabledByDefault;
                     declared.noDeadline = scanned.noDeadline;
+                    declared.idempotent = scanned.idempotent;
+                    declared.criticality = scanned.criticality;
                     declared.outlastsHangUp = scanned.outlastsHangUp;
                     declared.httpMethod = method.getHttpMethod();
                     declared.path = path(root, entry.getBasicResourceClassInfo().getPath(), method.getPath());

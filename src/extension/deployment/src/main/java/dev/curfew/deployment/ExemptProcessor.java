@@ -1,9 +1,10 @@
 package dev.curfew.deployment;
 
 import dev.curfew.deadline.NoDeadline;
-import dev.curfew.methods.Exempt;
+import dev.curfew.internal.methods.Exempt;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
+import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
@@ -23,6 +24,8 @@ import org.jboss.jandex.MethodInfo;
 /** Exempts work from one caller's stop: cache loaders, {@code memoize()}, the creation of beans, observers of a transaction's outcome and {@code @NoDeadline}. */
 class ExemptProcessor {
     private static final DotName CACHE_RESULT = DotName.createSimple("io.quarkus.cache.CacheResult");
+    private static final String CACHE = "io.quarkus.cache.Cache";
+    private static final String CAFFEINE_CACHE = "io.quarkus.cache.CaffeineCache";
     private static final DotName OBSERVES = DotName.createSimple(Observes.class);
     private static final String CREATION = "Ljakarta/enterprise/context/spi/CreationalContext;";
     private static final String UNI = "Lio/smallrye/mutiny/Uni;";
@@ -31,7 +34,14 @@ class ExemptProcessor {
 
     @BuildStep
     AnnotationsTransformerBuildItem bindings(
-            BuildProducer<AdditionalIndexedClassesBuildItem> indexed, BuildProducer<AdditionalBeanBuildItem> beans) {
+            Capabilities capabilities,
+            BuildProducer<AdditionalIndexedClassesBuildItem> indexed,
+            BuildProducer<AdditionalBeanBuildItem> beans) {
+        if (Integration.CACHE.isIn(capabilities)) {
+            Hook.requireClass(CACHE_RESULT.toString());
+            Hook.requireClass(CAFFEINE_CACHE);
+            Stream.of("get", "getAsync").forEach(load -> Linkage.requireText(CACHE, load));
+        }
         String[] classes = {Exempt.class.getName(), Exempt.Calls.class.getName()};
         indexed.produce(new AdditionalIndexedClassesBuildItem(classes));
         beans.produce(new AdditionalBeanBuildItem(classes));
@@ -88,11 +98,7 @@ class ExemptProcessor {
                         user,
                         "memoize()" + MEMOIZE,
                         code -> Hook.call(code, "methods/Memoized", "of", "(" + UNI + ")" + MEMOIZE))));
-        usersOf(
-                        archives,
-                        "io.quarkus.cache.Cache",
-                        "io.quarkus.cache.CaffeineCache",
-                        "io.quarkus.cache.redis.runtime.RedisCache")
+        usersOf(archives, CACHE, CAFFEINE_CACHE, "io.quarkus.cache.redis.runtime.RedisCache")
                 .forEach(user -> hooks.produce(Hook.afterAnyCalls(
                         user,
                         CACHE_LOADS,
@@ -104,7 +110,7 @@ class ExemptProcessor {
         return archives.getAllApplicationArchives().stream()
                 .flatMap(archive -> Stream.of(types).flatMap(type -> archive.getIndex().getKnownUsers(type).stream()))
                 .map(user -> user.name().toString())
-                .filter(user -> !user.matches("(io\\.quarkus|io\\.smallrye|dev\\.curfew\\.methods)\\..*"))
+                .filter(user -> !user.matches("(io\\.quarkus|io\\.smallrye|dev\\.curfew\\.internal)\\..*"))
                 .distinct();
     }
 }

@@ -1,7 +1,8 @@
 package dev.curfew.deployment;
 
 import dev.curfew.deadline.NoDeadline;
-import dev.curfew.deadline.Operations;
+import dev.curfew.internal.scope.Operations;
+import io.quarkus.builder.item.SimpleBuildItem;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,15 +15,21 @@ import org.jboss.jandex.DotName;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
 
-/** Finds the methods of the application's gRPC services, wherever in a service's classes and interfaces they stand. */
-final class GrpcMethods {
+/** The methods of the application's gRPC services, wherever in a service's classes and interfaces they stand. */
+public final class GrpcMethods extends SimpleBuildItem {
     private static final DotName SERVICE = DotName.createSimple("io.quarkus.grpc.GrpcService");
     private static final DotName MUTINY_SERVICE = DotName.createSimple("io.quarkus.grpc.MutinyService");
 
-    private GrpcMethods() {}
-
     /** The methods that are operations, each with the names of those: a base class may serve several services. */
-    static Map<MethodInfo, List<String>> find(IndexView application, IndexView all) {
+    final Map<MethodInfo, List<String>> operations;
+
+    GrpcMethods(Map<MethodInfo, List<String>> operations) {
+        this.operations = operations;
+    }
+
+    static GrpcMethods find(IndexView application, IndexView all) {
+        Hook.requireClass(SERVICE.toString());
+        Hook.requireClass(MUTINY_SERVICE.toString());
         Map<MethodInfo, List<String>> found = new HashMap<>();
         for (AnnotationInstance marked : application.getAnnotations(SERVICE)) {
             if (!(marked.target() instanceof ClassInfo service)
@@ -47,7 +54,7 @@ final class GrpcMethods {
                                         .add(Operations.spell(name + "-" + call.name()))));
             });
         }
-        return found;
+        return new GrpcMethods(found);
     }
 
     /** A class comes before its superclass, and both before their interfaces. */

@@ -1,9 +1,8 @@
 package dev.curfew.deployment;
 
-import dev.curfew.methods.Bounded;
+import dev.curfew.internal.methods.Bounded;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.deployment.Capabilities;
-import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
@@ -27,7 +26,7 @@ class GuardsProcessor {
             Capabilities capabilities,
             BuildProducer<BytecodeTransformerBuildItem> hooks,
             BuildProducer<AnnotationsTransformerBuildItem> bindings) {
-        if (!capabilities.isPresent(Capability.SMALLRYE_FAULT_TOLERANCE)) {
+        if (!Integration.FAULT_TOLERANCE.isIn(capabilities)) {
             return;
         }
         String breaker = BREAKER.replace('/', '.');
@@ -48,8 +47,10 @@ class GuardsProcessor {
                 Hook.atStart(bulkhead, "<init>", "(" + STRATEGY, code -> wrapArgument(code, 1, "admitted", STRATEGY)));
         hooks.produce(Hook.atStart(bulkhead, "apply", "(" + CALL, code -> {
             code.visitVarInsn(Opcodes.ALOAD, 1);
-            Hook.call(code, "methods/Guards", "queues", "(" + CALL + ")V");
+            Hook.call(code, "methods/FaultToleranceHooks", "queues", "(" + CALL + ")V");
         }));
+        Linkage.requireText(breaker, "successThreshold");
+        Linkage.requireText(breaker + "$State", "probeAttempts");
         String result = "(Z" + CALL + "L" + BREAKER + "$State;)V";
         hooks.produce(Hook.atStart(breaker, "inClosedHandleResult", result, code -> returnIfNoVerdict(code, false)));
         hooks.produce(Hook.atStart(breaker, "inHalfOpenHandleResult", result, code -> returnIfNoVerdict(code, true)));
@@ -77,15 +78,15 @@ class GuardsProcessor {
 
     private static void wrapArgument(MethodVisitor code, int slot, String method, String type) {
         code.visitVarInsn(Opcodes.ALOAD, slot);
-        Hook.call(code, "methods/Guards", method, "(" + type + ")" + type);
+        Hook.call(code, "methods/FaultToleranceHooks", method, "(" + type + ")" + type);
         code.visitVarInsn(Opcodes.ASTORE, slot);
     }
 
-    /** As {@code if (Guards.hasNoVerdict(call)) { Guards.freeProbe(state.probeAttempts, successThreshold); return; }}. */
+    /** As {@code if (FaultToleranceHooks.hasNoVerdict(call)) { FaultToleranceHooks.freeProbe(state.probeAttempts, successThreshold); return; }}. */
     private static void returnIfNoVerdict(MethodVisitor code, boolean probe) {
         var counted = new Label();
         code.visitVarInsn(Opcodes.ALOAD, 2);
-        Hook.call(code, "methods/Guards", "hasNoVerdict", "(" + CALL + ")Z");
+        Hook.call(code, "methods/FaultToleranceHooks", "hasNoVerdict", "(" + CALL + ")Z");
         code.visitJumpInsn(Opcodes.IFEQ, counted);
         if (probe) {
             String counter = "Ljava/util/concurrent/atomic/AtomicInteger;";
@@ -93,7 +94,7 @@ class GuardsProcessor {
             code.visitFieldInsn(Opcodes.GETFIELD, BREAKER + "$State", "probeAttempts", counter);
             code.visitVarInsn(Opcodes.ALOAD, 0);
             code.visitFieldInsn(Opcodes.GETFIELD, BREAKER, "successThreshold", "I");
-            Hook.call(code, "methods/Guards", "freeProbe", "(" + counter + "I)V");
+            Hook.call(code, "methods/FaultToleranceHooks", "freeProbe", "(" + counter + "I)V");
         }
         code.visitInsn(Opcodes.RETURN);
         code.visitLabel(counted);

@@ -1,9 +1,11 @@
 package dev.curfew.deployment;
 
+import dev.curfew.internal.config.MissingHook;
 import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.FieldVisitor;
@@ -17,24 +19,48 @@ final class Hook {
     /** Puts code at the start of a method, whose descriptor must begin with the given parameters. */
     static BytecodeTransformerBuildItem atStart(
             String type, String method, String parameters, Consumer<MethodVisitor> code) {
+        return inMethod(type, method, parameters, body -> new MethodVisitor(Opcodes.ASM9, body) {
+            @Override
+            public void visitCode() {
+                super.visitCode();
+                code.accept(body);
+            }
+        });
+    }
+
+    /** Puts code before each return of an object, which is then on the stack. */
+    static BytecodeTransformerBuildItem atReturn(
+            String type, String method, String parameters, Consumer<MethodVisitor> code) {
+        return inMethod(type, method, parameters, body -> new MethodVisitor(Opcodes.ASM9, body) {
+            @Override
+            public void visitInsn(int opcode) {
+                if (opcode == Opcodes.ARETURN) {
+                    code.accept(body);
+                }
+                super.visitInsn(opcode);
+            }
+        });
+    }
+
+    private static BytecodeTransformerBuildItem inMethod(
+            String type, String method, String parameters, UnaryOperator<MethodVisitor> change) {
         return edit(type, next -> new Edit(next, type + "." + method + parameters) {
             @Override
             public MethodVisitor visitMethod(
                     int access, String name, String descriptor, String signature, String[] thrown) {
                 MethodVisitor body = super.visitMethod(access, name, descriptor, signature, thrown);
-                if (!name.equals(method) || !descriptor.startsWith(parameters)) {
-                    return body;
-                }
-                found = true;
-                return new MethodVisitor(Opcodes.ASM9, body) {
-                    @Override
-                    public void visitCode() {
-                        super.visitCode();
-                        code.accept(body);
-                    }
-                };
+                boolean hit = name.equals(method) && descriptor.startsWith(parameters);
+                found |= hit;
+                return hit ? change.apply(body) : body;
             }
         });
+    }
+
+    /** For a class or annotation that a build step looks for by its name. */
+    static void requireClass(String type) {
+        if (!QuarkusClassLoader.isClassPresentAtRuntime(type)) {
+            throw new MissingHook(type);
+        }
     }
 
     /** Puts other code in place of each call of a method that has this name and descriptor, of which there must be one. */
@@ -79,19 +105,12 @@ final class Hook {
 
     /** Calls a static method of the runtime's, which is named as text, since it may need a library that is not there. */
     static void call(MethodVisitor code, String type, String method, String descriptor) {
-        code.visitMethodInsn(Opcodes.INVOKESTATIC, "dev/curfew/" + type, method, descriptor, false);
+        code.visitMethodInsn(Opcodes.INVOKESTATIC, "dev/curfew/internal/" + type, method, descriptor, false);
     }
 
     private static BytecodeTransformerBuildItem edit(String type, Function<ClassVisitor, Edit> edit) {
-        if (!QuarkusClassLoader.isClassPresentAtRuntime(type)) {
-            throw doesNotFit(type);
-        }
+        requireClass(type);
         return new BytecodeTransformerBuildItem(type, (name, next) -> edit.apply(next));
-    }
-
-    private static IllegalStateException doesNotFit(String place) {
-        return new IllegalStateException("Curfew does not fit this version of Quarkus or of a library: there is no "
-                + place + ". Use the versions that its README names, or a newer Curfew.");
     }
 
     private static class Edit extends ClassVisitor {
@@ -106,7 +125,7 @@ final class Hook {
         @Override
         public void visitEnd() {
             if (!found) {
-                throw doesNotFit(place);
+                throw new MissingHook(place);
             }
             super.visitEnd();
         }

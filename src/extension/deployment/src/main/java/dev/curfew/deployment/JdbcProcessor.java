@@ -3,9 +3,9 @@ package dev.curfew.deployment;
 import static io.quarkus.gizmo.MethodDescriptor.ofConstructor;
 import static io.quarkus.gizmo.MethodDescriptor.ofMethod;
 
+import dev.curfew.internal.config.MissingHook;
 import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
-import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.GeneratedClassGizmoAdaptor;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
@@ -25,26 +25,34 @@ import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Hooks into Agroal and the PostgreSQL driver, and completes our fronts for them. Their interfaces have dozens of
+ * Hooks into Agroal and the PostgreSQL driver, and completes our wrappers for them. Their interfaces have dozens of
  * methods, of which a handful matter, and reflective proxies would cost every call.
  */
 class JdbcProcessor {
     private static final String DRIVER = "org.postgresql.jdbc.PgConnection";
 
-    private static final String JDBC = "dev.curfew.jdbc.";
+    private static final String JDBC = "dev.curfew.internal.jdbc.";
 
     @BuildStep
-    void fronts(
+    void wrappers(
             Capabilities capabilities,
             BuildProducer<GeneratedClassBuildItem> classes,
             BuildProducer<BytecodeTransformerBuildItem> hooks)
             throws ReflectiveOperationException {
-        if (!capabilities.isPresent(Capability.AGROAL) || !QuarkusClassLoader.isClassPresentAtRuntime(DRIVER)) {
+        if (Integration.AGROAL.isIn(capabilities)) {
+            String source = "Lio/agroal/api/AgroalDataSource;";
+            hooks.produce(Hook.atReturn(
+                    "io.quarkus.agroal.runtime.DataSources", "createDataSource", "(Ljava/lang/String;", code -> {
+                        code.visitVarInsn(Opcodes.ALOAD, 1);
+                        Hook.call(code, "jdbc/DataSourceHook", "wrap", "(" + source + "Ljava/lang/String;)" + source);
+                    }));
+        }
+        if (!hasPostgres(capabilities)) {
             return;
         }
         var output = new GeneratedClassGizmoAdaptor(classes, true);
-        for (String front : List.of("JdbcSource", "JdbcSource$Metrics", "DriverFront")) {
-            complete(output, Class.forName(JDBC + front)); // By name, as they need those libraries.
+        for (String wrapper : List.of("DataSourceWrapper", "DataSourceWrapper$Metrics", "QueryExecutorWrapper")) {
+            complete(output, Class.forName(JDBC + wrapper)); // By name, as they need those libraries.
         }
         hooks.produce(Hook.unfinal(DRIVER, "queryExecutor"));
         hooks.produce(Hook.atStart("io.agroal.pool.ConnectionHandler", "transactionEnd", "()V", code -> {
@@ -53,13 +61,34 @@ class JdbcProcessor {
         }));
     }
 
+    static boolean hasPostgres(Capabilities capabilities) {
+        return Integration.AGROAL.isIn(capabilities)
+                && QuarkusClassLoader.isClassPresentAtRuntime("org.postgresql.Driver");
+    }
+
+    /** Whatever the wrapper takes over must be in the interface, and in no other form, which would lead around it. */
+    static void requireFit(Class<?> base, Class<?> face) {
+        for (Method own : base.getDeclaredMethods()) {
+            if (Modifier.isPublic(own.getModifiers()) && !own.isSynthetic()) {
+                List<Method> forms = Stream.of(face.getMethods())
+                        .filter(method -> method.getName().equals(own.getName()))
+                        .toList();
+                if (forms.isEmpty() || !forms.stream().allMatch(method -> declares(base, method))) {
+                    throw new MissingHook(
+                            face.getName() + "." + own.getName() + " in just the forms that Curfew knows");
+                }
+            }
+        }
+    }
+
     private static String nameOf(Class<?> base) {
         return JDBC + "generated." + base.getSimpleName();
     }
 
-    /** An abstract method of the base makes another front. Each of its interface that it lacks goes to its field {@code stock}. */
+    /** An abstract method of the base makes another wrapper. Each of its interface that it lacks goes to its field {@code stock}. */
     private static void complete(ClassOutput output, Class<?> base) throws ReflectiveOperationException {
         Class<?> face = base.getInterfaces()[0];
+        requireFit(base, face);
         try (var made = new ClassCreator(output, nameOf(base), null, base.getName())) {
             Constructor<?> inherited = base.getDeclaredConstructors()[0];
             MethodCreator constructor = made.getConstructorCreator(inherited.getParameterTypes());
@@ -69,10 +98,10 @@ class JdbcProcessor {
 
             for (Method own : base.getDeclaredMethods()) {
                 if (Modifier.isAbstract(own.getModifiers())) {
-                    MethodCreator front = made.getMethodCreator(ofMethod(own));
-                    front.returnValue(front.newInstance(
+                    MethodCreator wrapper = made.getMethodCreator(ofMethod(own));
+                    wrapper.returnValue(wrapper.newInstance(
                             ofConstructor(nameOf(own.getReturnType()), (Object[]) own.getParameterTypes()),
-                            arguments(front)));
+                            arguments(wrapper)));
                 }
             }
             FieldDescriptor stock = FieldDescriptor.of(nameOf(base), "stock", face);
@@ -88,12 +117,12 @@ class JdbcProcessor {
                         && List.of(own.getParameterTypes()).equals(List.of(method.getParameterTypes())));
     }
 
-    private static void passOn(MethodCreator front, FieldDescriptor field, Method method) {
-        ResultHandle stock = front.readInstanceField(field, front.getThis());
-        front.returnValue(
+    private static void passOn(MethodCreator wrapper, FieldDescriptor field, Method method) {
+        ResultHandle stock = wrapper.readInstanceField(field, wrapper.getThis());
+        wrapper.returnValue(
                 method.getDeclaringClass().isInterface()
-                        ? front.invokeInterfaceMethod(ofMethod(method), stock, arguments(front))
-                        : front.invokeVirtualMethod(ofMethod(method), stock, arguments(front)));
+                        ? wrapper.invokeInterfaceMethod(ofMethod(method), stock, arguments(wrapper))
+                        : wrapper.invokeVirtualMethod(ofMethod(method), stock, arguments(wrapper)));
     }
 
     private static ResultHandle[] arguments(MethodCreator method) {

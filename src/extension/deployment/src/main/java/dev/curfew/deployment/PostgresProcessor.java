@@ -2,55 +2,56 @@ package dev.curfew.deployment;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.curfew.idempotency.AnswerWriter;
-import dev.curfew.postgres.PostgresRecorder;
+import dev.curfew.internal.reactive.ReactiveRecorder;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
+import io.quarkus.builder.item.SimpleBuildItem;
 import io.quarkus.deployment.Capabilities;
-import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
-import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
-import io.quarkus.deployment.builditem.ApplicationArchivesBuildItem;
-import io.quarkus.resteasy.reactive.server.spi.GlobalHandlerCustomizerBuildItem;
+import io.quarkus.deployment.builditem.ApplicationStartBuildItem;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.DotName;
 
-/** Puts Curfew's connections behind the reactive pool of every PostgreSQL datasource, and adds keys if they are used. */
+/** Puts Curfew's connections behind the reactive pool of every PostgreSQL datasource. */
 class PostgresProcessor {
     private static final DotName CREATOR = DotName.createSimple("io.quarkus.reactive.pg.client.PgPoolCreator");
     private static final DotName NAMED = DotName.createSimple("io.quarkus.reactive.datasource.ReactiveDataSource");
 
     @BuildStep
     void beans(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {
-        if (capabilities.isPresent(Capability.REACTIVE_PG_CLIENT)) {
-            beans.produce(CurfewProcessor.beans("postgres.ConnectionPools", "postgres.Database"));
+        if (Integration.REACTIVE_POOL.isIn(capabilities)) {
+            beans.produce(CurfewProcessor.beans("reactive.ConnectionPools", "reactive.ReactiveDatabase"));
         }
     }
 
-    /** A creator for a datasource of another kind is never asked for. */
+    /** Any setting may declare a datasource. A creator for one of another kind, or for none, is never asked for. */
     @BuildStep
     @Record(ExecutionTime.RUNTIME_INIT)
-    void creators(
+    Creators creators(
             Capabilities capabilities,
-            PostgresRecorder recorder,
+            ReactiveRecorder recorder,
             BeanDiscoveryFinishedBuildItem discovered,
             BuildProducer<SyntheticBeanBuildItem> beans) {
-        if (!capabilities.isPresent(Capability.REACTIVE_PG_CLIENT)) {
-            return;
+        if (!Integration.REACTIVE_POOL.isIn(capabilities)) {
+            return new Creators(List.of());
         }
+        Hook.requireClass(CREATOR.toString());
         Set<String> names = new TreeSet<>(Set.of(""));
         for (String setting : ConfigProvider.getConfig().getPropertyNames()) {
-            Matcher named = Pattern.compile("quarkus\\.datasource\\.(?:\"(.+)\"|([^.]+))\\.db-kind")
+            Matcher named = Pattern.compile("quarkus\\.datasource\\.(?:\"(.+)\"|([^.]+))\\..+")
                     .matcher(setting);
             if (named.matches()) {
                 names.add(requireNonNullElse(named.group(1), named.group(2)));
@@ -73,22 +74,25 @@ class PostgresProcessor {
                                     .build()))
                     .done());
         }
+        return new Creators(
+                names.stream().map(name -> name.isEmpty() ? "<default>" : name).collect(Collectors.toList()));
+    }
+
+    /** The datasources that have a creator of ours. */
+    public static final class Creators extends SimpleBuildItem {
+        final List<String> datasources;
+
+        Creators(List<String> datasources) {
+            this.datasources = datasources;
+        }
     }
 
     @BuildStep
-    void keys(
-            ApplicationArchivesBuildItem archives,
-            BuildProducer<AdditionalBeanBuildItem> beans,
-            BuildProducer<AdditionalIndexedClassesBuildItem> indexed,
-            BuildProducer<GlobalHandlerCustomizerBuildItem> hooks) {
-        if (archives.getAllApplicationArchives().stream()
-                .anyMatch(archive -> !archive.getIndex()
-                        .getKnownUsers("dev.curfew.idempotency.Keys")
-                        .isEmpty())) {
-            beans.produce(
-                    CurfewProcessor.beans("idempotency.Keys", "idempotency.KeyTable", "idempotency.OutcomeResource"));
-            indexed.produce(new AdditionalIndexedClassesBuildItem("dev.curfew.idempotency.OutcomeResource"));
-            hooks.produce(new GlobalHandlerCustomizerBuildItem(new AnswerWriter()));
+    @Record(ExecutionTime.RUNTIME_INIT)
+    @Consume(ApplicationStartBuildItem.class)
+    void checkCreated(Creators creators, ReactiveRecorder recorder) {
+        if (!creators.datasources.isEmpty()) {
+            recorder.checkCreated(creators.datasources);
         }
     }
 }

@@ -1,95 +1,33 @@
 package dev.curfew.deadline;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import dev.curfew.problem.Problem;
-import dev.curfew.telemetry.Tracing;
-import io.netty.channel.EventLoop;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.ExemptScope;
+import dev.curfew.internal.scope.ExemptUni;
 import io.smallrye.mutiny.Uni;
-import io.vertx.core.Context;
-import io.vertx.core.MultiMap;
-import io.vertx.core.impl.ContextInternal;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.ScheduledFuture;
 import java.util.function.Supplier;
-import org.jboss.logging.MDC;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One request or one run of a job: its deadline, and the {@link Lifecycle} by which work under it stops. It lives in a
- * duplicated Vert.x context, which Quarkus carries to worker threads and virtual threads. Any thread may use it.
- *
- * <p>Applications need the methods from {@link #current} to {@link #requestId}. The rest is for bringing clients under
- * the deadline, and may change.
+ * The request, or the run of a job, that the calling code works for. Curfew's clients and the stock ones obey it by
+ * themselves, so most code never needs it. Quarkus carries it to worker threads and virtual threads, and any thread may
+ * use it.
  */
-public abstract class Scope {
-    /** Why work is stopped whose caller has left. */
-    public static final Problem OVER = new Problem(499, "caller-gone", "Nobody is waiting for this work any more.");
-
-    static final Object KEY = new Object();
-
-    private static final long YEAR_MS = Duration.ofDays(365).toMillis();
-
-    /** A smaller budget gets its timer at once. */
-    private static final long TIMER_CAN_WAIT_MS = 100;
-
-    private final ContextInternal context;
-    private final EventLoop loop;
-    private final long startNanos;
-    private final String requestId;
-
-    @SuppressWarnings("this-escape") // It only keeps the reference.
-    private final Lifecycle lifecycle = new Lifecycle(this);
-
-    /** Marks its reasons to stop. They may be kept for long, so it is not the scope itself. */
-    private final Object identity = new Object();
-
-    private Map<String, Object> notes = Map.of();
-    private volatile @Nullable ScheduledFuture<?> timer;
-    private boolean timerWaits;
-    private volatile Operation operation;
-    private volatile Budget budget;
-    private volatile int keyedTransactions;
-
-    /** Only names a 504's stage, so a thread may see it late. */
-    private Stage stage = Stage.HANDLER;
-
-    protected Scope(Context context, Operation operation, Budget budget, String requestId) {
-        this(context, operation, budget, requestId, System.nanoTime());
-    }
-
-    protected Scope(Context context, Operation operation, Budget budget, String requestId, long startNanos) {
-        this.startNanos = startNanos;
-        this.context = (ContextInternal) context;
-        this.loop = this.context.nettyEventLoop();
-        this.operation = operation;
-        this.budget = budget;
-        this.requestId = requestId;
-    }
-
-    /** The scope of the request or job that the calling code runs for. Fails if there is none. */
-    public static Scope current() {
-        Scope scope = find();
-        if (scope == null) {
-            throw new IllegalStateException(
-                    "There is no deadline here. Work from an endpoint, or open one with Jobs; a thread of your own has none.");
-        }
-        return scope;
+public interface Scope {
+    /** Fails outside a request or job. */
+    static Scope current() {
+        return AbstractScope.current();
     }
 
     /**
      * Runs the block on this thread with no deadline, as a method marked {@link NoDeadline} does. It must do its work
      * before it returns: for a {@code Uni}, use {@link #unbounded(Uni)}.
      */
-    public static <T> T unbounded(Supplier<T> block) {
+    static <T> T unbounded(Supplier<T> block) {
         return ExemptScope.call(false, block::get);
     }
 
     /** The same, for a block with no result. */
-    public static void unbounded(Runnable block) {
+    static void unbounded(Runnable block) {
         unbounded(() -> {
             block.run();
             return true;
@@ -97,314 +35,25 @@ public abstract class Scope {
     }
 
     /** The same, for all that the {@code Uni} does once it is subscribed to. No stop cancels it. */
-    public static <T> Uni<T> unbounded(Uni<T> work) {
+    static <T> Uni<T> unbounded(Uni<T> work) {
         return new ExemptUni<>(work, false);
     }
 
     /** Zero once the deadline has passed or the caller has gone. With no deadline, and after a normal answer, a year. */
-    public final Duration timeLeft() {
-        long leftMs = isStoppable() ? StopToken.millisLeft(lifecycle.budget()) : Budget.NONE;
-        return Duration.ofMillis(lifecycle.stopReason() == null ? Math.max(0, Math.min(leftMs, YEAR_MS)) : 0);
-    }
+    Duration timeLeft();
 
     /** Throws if the time is up or the caller has gone. Call it between the steps of long work of your own. */
-    public final void check() {
-        Problem reason = isStoppable() ? StopToken.reportFailure(lifecycle.budget()) : null;
-        if (reason != null) {
-            throw reason;
-        }
-    }
+    void check();
 
     /** Brings any client's {@code Uni} under the deadline: at a stop it is cancelled, and this one fails. */
-    public final <T> Uni<T> bound(Uni<T> work) {
-        return new BoundUni<>(this, work, true);
-    }
+    <T> Uni<T> bound(Uni<T> work);
 
     /** Adds a member to any 5xx that this request ends with, such as the id of what it has created so far. */
-    public final void note(String member, Object value) {
-        Scope root = root();
-        synchronized (root) {
-            root.notes = new HashMap<>(root.notes);
-            root.notes.put(member, value);
-        }
-    }
+    void note(String member, Object value);
 
     /** The name of who is signed in. If nobody is, the request ends with a 401. */
-    public String caller() {
-        throw new IllegalStateException("Only an HTTP request has a caller.");
-    }
+    String caller();
 
     /** The caller's {@code X-Request-Id}, or one that was made up. Log lines have it in their MDC as requestId. */
-    public final String requestId() {
-        return requestId;
-    }
-
-    /** What the request addresses: its decoded path and query. */
-    public String target() {
-        throw new IllegalStateException("Only an HTTP request has a target.");
-    }
-
-    public static @Nullable Scope find() {
-        return of(ContextInternal.current());
-    }
-
-    public static @Nullable Scope of(@Nullable Context context) {
-        return context instanceof ContextInternal known && known.isDuplicate()
-                ? (Scope) known.localContextData().get(KEY)
-                : null;
-    }
-
-    /** The current scope if it belongs to the same request or job as the other, whose connection it may be using. */
-    public static @Nullable Scope findWithin(@Nullable Scope other) {
-        Scope scope = other == null ? null : find();
-        return scope != null && other != null && scope.root().equals(other.root()) ? scope : null;
-    }
-
-    public final Lifecycle lifecycle() {
-        return lifecycle;
-    }
-
-    /** What new work must obey. Null if there is no deadline, or the scope has lapsed. */
-    public final @Nullable StopToken token() {
-        return isStoppable() ? lifecycle.token() : null;
-    }
-
-    /** Whether it had a deadline, and binds nothing any more. */
-    public final boolean hasLapsed() {
-        return lifecycle.phase() == Phase.LAPSED && (isStoppable() || !equals(root()));
-    }
-
-    /** The request or job itself, of which exempt work is a part. */
-    public Scope root() {
-        return this;
-    }
-
-    /** Whether this is exempt work that has not ended. */
-    public boolean isExempt() {
-        return false;
-    }
-
-    /**
-     * For the {@code Uni} of the application's own code. It is cancelled, and this one fails, only if a stop finds no
-     * statement or call to fail, or when the time for clean-up is over.
-     */
-    public final <T> Uni<T> cancelIfStuck(Uni<T> code) {
-        return new BoundUni<>(this, code, false);
-    }
-
-    /** Marks a reason to stop as this request's, so that no other is answered with it. */
-    public Problem own(Problem reason) {
-        return reason.owner() == null && Stops.isStop(reason) ? reason.ownedBy(identity) : reason;
-    }
-
-    /** Whether a problem may be this request's answer. One that ended another request may not. */
-    public boolean mayAnswerWith(Problem problem) {
-        return problem.owner() == null || identity.equals(problem.owner());
-    }
-
-    /** Our own reason for a failure, however a client has wrapped it. Null if the failure is not of our making. */
-    public final @Nullable Problem explain(Throwable failure) {
-        Problem ours = Stops.causeOf(failure);
-        if (ours != null && mayAnswerWith(ours)) {
-            return ours;
-        }
-        return isStoppable() ? StopToken.reasonToStop(lifecycle.budget()) : null;
-    }
-
-    /** False for work that must run as it would without Curfew. */
-    public boolean isStoppable() {
-        return hasDeadline();
-    }
-
-    public boolean isJob() {
-        return false;
-    }
-
-    /** Whose work this is, as far as sharing fairly goes. Null if that is not known. */
-    public @Nullable Object owner() {
-        return null;
-    }
-
-    public final Operation operation() {
-        return operation;
-    }
-
-    public final Budget budget() {
-        return budget;
-    }
-
-    public final boolean hasDeadline() {
-        return budget.millis() != Budget.NONE;
-    }
-
-    public final long deadlineNanos() {
-        return startNanos + MILLISECONDS.toNanos(Math.min(budget.millis(), YEAR_MS));
-    }
-
-    /** Says where the time goes from now on. Past the deadline, it stays where it ran out. */
-    public void enter(Stage next) {
-        if (next != stage && (next != Stage.HANDLER || deadlineNanos() - System.nanoTime() > 1_000_000)) {
-            stage = next;
-        }
-    }
-
-    /** Counts the functions of {@code keys.once} that are running: pass 1 as one begins, and -1 as it ends. */
-    public final synchronized void countKeyedTransaction(int change) {
-        int running = keyedTransactions;
-        keyedTransactions = running + change;
-    }
-
-    boolean isKeyed() {
-        return keyedTransactions > 0;
-    }
-
-    /** Throws inside such a function, since the stock client's work would not commit with the key. */
-    public static void checkNotKeyed(@Nullable Scope scope, String client) {
-        if (scope != null && scope.isKeyed()) {
-            throw new IllegalStateException(client + " cannot be used inside keys.once: its work would not commit"
-                    + " together with the key, so a retry could apply it twice. Use the function's tx.");
-        }
-    }
-
-    /** A queue has refused this work for want of time. The crowd is of its kind, and tells how it stands from now on. */
-    public void turnedAway(Crowd crowd) {}
-
-    /** The span that the calling code runs in. */
-    public abstract Tracing.Span span();
-
-    /** Whether a statement that changes nothing is left out of the traces, as that of an idle job is. */
-    public boolean isIdle() {
-        return false;
-    }
-
-    /** Adds what a downstream should learn of this request. */
-    public void passOn(MultiMap headers) {
-        headers.set(Headers.REQUEST_ID, requestId);
-    }
-
-    public final Context context() {
-        return context;
-    }
-
-    /** Runs on this scope's event loop and context: at once if this thread is that loop. */
-    public final void execute(Runnable action) {
-        if (!loop.inEventLoop() || !context.equals(ContextInternal.current())) {
-            context.emit(action, Runnable::run);
-            return;
-        }
-        try {
-            action.run();
-        } catch (RuntimeException | Error bug) {
-            context.reportException(bug);
-        }
-    }
-
-    /** Runs on this scope's event loop, once that has handled all that it has read. */
-    public final void later(Runnable action) {
-        loop.execute(action);
-    }
-
-    public final ScheduledFuture<?> after(long nanos, Runnable action) {
-        return loop.schedule(() -> execute(action), nanos, NANOSECONDS);
-    }
-
-    /** Called on the event loop when the deadline passes. It must end in {@link #stop}. */
-    protected abstract void expired(Problem timeout);
-
-    protected @Nullable String traceId() {
-        return span().traceId();
-    }
-
-    /** Whether a task stops when its subscriber cancels. */
-    protected boolean obeysCancel() {
-        return true;
-    }
-
-    /** False for a request that no endpoint serves. */
-    public boolean isOperation() {
-        return true;
-    }
-
-    /** Makes this the scope of its context, on which it must be called, and starts its timer. */
-    protected final void open(Stage first) {
-        stage = first;
-        context.localContextData().put(KEY, this);
-        MDC.put("requestId", requestId);
-        execute(this::arm);
-    }
-
-    /** Most requests end within milliseconds, and need no timer. Call {@link #startTimer} on the loop after a few. */
-    protected final void postponeTimer() {
-        timerWaits = true;
-    }
-
-    protected final void startTimer() {
-        timerWaits = false;
-        if (timer == null) {
-            arm();
-        }
-    }
-
-    /** Work has begun that must be told of the deadline. */
-    void needsTimer() {}
-
-    /** Takes another operation and budget, counted from the same start. */
-    protected final void narrow(Operation known, Budget next) {
-        boolean moved = next.millis() != budget.millis();
-        operation = known;
-        budget = next;
-        enter(Stage.HANDLER);
-        // The stage has stayed if the deadline has passed, and the timer may then have fired in vain.
-        if (moved || stage != Stage.HANDLER) {
-            execute(this::arm);
-        }
-    }
-
-    private void arm() {
-        disarm();
-        if (hasDeadline() && isUnanswered() && (!timerWaits || budget.millis() < TIMER_CAN_WAIT_MS)) {
-            timer = after(deadlineNanos() - System.nanoTime(), () -> {
-                if (isUnanswered() && isStoppable()) {
-                    expired(reasonAtExpiry());
-                }
-            });
-        }
-    }
-
-    private boolean isUnanswered() {
-        return lifecycle.phase().compareTo(Phase.STOPPED) < 0;
-    }
-
-    final Problem reasonAtExpiry() {
-        Problem known = lifecycle.stopReason();
-        return known != null ? known : own(budget.exceeded(stage));
-    }
-
-    protected final void disarm() {
-        ScheduledFuture<?> set = timer;
-        if (set != null) {
-            set.cancel(false);
-            timer = null;
-        }
-    }
-
-    /** There has been a normal answer. */
-    protected final void finish() {
-        disarm();
-        lifecycle.answered();
-    }
-
-    /** The deadline has passed, or nobody waits for the answer. */
-    protected final void stop(Problem reason) {
-        disarm();
-        lifecycle.stop(own(reason));
-    }
-
-    protected final synchronized Map<String, Object> notes() {
-        return notes;
-    }
-
-    protected final long startNanos() {
-        return startNanos;
-    }
+    String requestId();
 }

@@ -1,62 +1,44 @@
 package dev.curfew.deadline;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.curfew.problem.Problem;
-import io.quarkus.arc.Arc;
+import dev.curfew.internal.scope.StoppableTask;
 import io.smallrye.mutiny.Uni;
-import io.smallrye.mutiny.operators.AbstractUni;
-import io.smallrye.mutiny.subscription.UniSubscriber;
-import io.smallrye.mutiny.subscription.UniSubscription;
 import io.vertx.core.Context;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asynchronous work that a stop fails: a query, a call, the reading of a body. Extend it to bring another kind of
- * client under the deadline, unless that has a {@code Uni} already, for which {@link Scope#bound} is enough.
+ * Asynchronous work that a stop aborts. Extend it to bring another kind of client under the deadline, unless that has a
+ * {@code Uni} already, for which {@link Scope#bound} is enough.
  *
- * <p>{@link #start}, {@link #abort} and the result all run on the scope's event loop, which settles their races.
+ * <p>{@link #start}, {@link #abort} and the result all run on the scope's event loop, so they need no lock.
  */
-public abstract class Task<T> implements UniSubscription, StopToken.Listener {
+public abstract class Task<T> {
     protected final Scope scope = Scope.current();
 
-    /** Null if there is no deadline. */
-    protected final @Nullable StopToken token = scope.token();
+    private final StoppableTask<T> running = new StoppableTask<>() {
+        @Override
+        protected void start() {
+            Task.this.start();
+        }
 
-    private @Nullable UniSubscriber<? super T> subscriber;
-    private boolean awaited;
-    private boolean started;
-    private boolean done;
+        @Override
+        protected void abort() {
+            Task.this.abort();
+        }
+    };
+
+    protected Task() {}
 
     /**
      * Makes and starts a task for each subscriber, in the subscriber's scope. Outside a request or job, and after its
      * end, it gets a scope of its own with the default limit.
      */
     public static <T> Uni<T> uni(Supplier<? extends Task<T>> tasks) {
-        return new AbstractUni<T>() {
-            @Override
-            public void subscribe(UniSubscriber<? super T> subscriber) {
-                Scope known = Scope.find();
-                if (known == null || !known.isOperation() || known.hasLapsed()) {
-                    AbstractUni.subscribe(
-                            Arc.container().instance(Jobs.class).get().alone(this), subscriber);
-                    return;
-                }
-                Task<T> task;
-                try {
-                    task = tasks.get();
-                } catch (RuntimeException e) {
-                    AbstractUni.subscribe(Uni.createFrom().<T>failure(e), subscriber);
-                    return;
-                }
-                task.subscriber = subscriber;
-                task.setAwaited(true);
-                subscriber.onSubscribe(task);
-                task.scope.execute(task::begin);
-            }
-        };
+        return StoppableTask.uni(() -> {
+            Task<T> task = tasks.get();
+            return task.running;
+        });
     }
 
     /** Begins the work, which must end in {@link #succeed} or {@link #fail} unless it is aborted. */
@@ -65,117 +47,33 @@ public abstract class Task<T> implements UniSubscription, StopToken.Listener {
     /** Stops the work, because its scope has been stopped or its subscriber has cancelled. */
     protected abstract void abort();
 
-    /** At a stop, aborts and fails. Override it for work that stops by itself, and may yet turn out to have succeeded. */
-    protected void interrupt(Problem reason) {
-        abort();
-        fail(reason);
-    }
-
     /** May be called from any thread. Ignored after an abort. */
     protected final void succeed(@Nullable T result) {
-        scope.execute(() -> {
-            if (finish()) {
-                requireNonNull(subscriber).onItem(result);
-            }
-        });
+        running.succeed(result);
     }
 
     /** May be called from any thread. Ignored after an abort. */
     protected final void fail(Throwable failure) {
-        scope.execute(() -> {
-            // Past the deadline, whatever else went wrong, it is the time that ran out.
-            Problem over = done ? null : StopToken.reportFailure(token);
-            if (finish()) {
-                requireNonNull(subscriber).onFailure(over == null ? failure : over);
-            }
-        });
+        running.fail(failure);
     }
 
-    @Override
-    public final void cancel() {
-        scope.execute(() -> {
-            if (started && !done && scope.obeysCancel()) {
-                abort();
-            }
-            finish();
-        });
-    }
-
-    @Override
-    public final void stop(Problem reason) {
-        if (!done) {
-            interrupt(reason);
-        }
-    }
-
-    /** Why the work must stop, or null. */
-    protected final @Nullable Problem reasonToStop() {
-        return StopToken.reasonToStop(token);
-    }
-
-    /** Pass false while the task only waits for the application's own code, which a stop must then cancel. */
-    protected final void setAwaited(boolean now) {
-        if (now && !awaited && !done) {
-            awaited = true;
-            scope.lifecycle().beginWait();
-        } else if (!now && awaited) {
-            awaited = false;
-            scope.lifecycle().endWait();
-        }
+    /** The time to give the client, if it takes a timeout. {@link Long#MAX_VALUE} if there is no deadline. */
+    protected final long millisLeft() {
+        return running.millisLeft();
     }
 
     /** Names the stage that a 504 would give from now on. */
     protected final void enter(Stage stage) {
-        scope.enter(stage);
-    }
-
-    /** {@link Long#MAX_VALUE} if there is no deadline. */
-    protected final long millisLeft() {
-        return StopToken.millisLeft(token);
-    }
-
-    protected final long deadlineNanos() {
-        return token == null ? scope.deadlineNanos() : token.deadlineNanos();
+        running.enter(stage);
     }
 
     /** Runs the action on the scope's event loop, unless the result is cancelled first. */
     protected final ScheduledFuture<?> after(long nanos, Runnable action) {
-        return scope.after(nanos, action);
+        return running.after(nanos, action);
     }
 
+    /** The scope's Vert.x context. */
     protected final Context context() {
-        return scope.context();
-    }
-
-    private void begin() {
-        if (reasonToStop() != null) {
-            // In a later turn, so that code which retries at once cannot keep the event loop from cancelling it.
-            scope.context().runOnContext(later -> fail(Scope.OVER));
-        } else if (!done) {
-            started = true;
-            if (token != null) {
-                token.listen(this);
-            }
-            try {
-                start();
-            } catch (RuntimeException e) {
-                fail(e);
-            }
-        }
-    }
-
-    private boolean finish() {
-        if (done) {
-            return false;
-        }
-        done = true;
-        setAwaited(false);
-        if (token != null) {
-            token.forget(this);
-        }
-        if (started) {
-            scope.enter(Stage.HANDLER);
-        }
-        return true;
+        return running.context();
     }
 }

@@ -1,2 +1,2 @@
-/** Budgets, and the scope that carries one to every query and call made under it. */
+/** The deadline as an application sees it: its scope, work that is exempt from it, and background jobs. */
 package dev.curfew.deadline;

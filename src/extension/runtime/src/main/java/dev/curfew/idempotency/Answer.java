@@ -2,16 +2,10 @@ package dev.curfew.idempotency;
 
 import dev.curfew.problem.Problem;
 import io.vertx.core.json.Json;
-import io.vertx.sqlclient.Row;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a key's request was answered with, in the form in which it is stored. An endpoint can return it. */
 public record Answer(int status, String body, @Nullable String location, boolean replayed) {
-    /** These say nothing final about the request, and nor does any status from 499 on. */
-    static final List<Integer> NEVER_STORED = List.of(400, 401, 403, 408, 425, 429);
-
-    private static final int UNFINISHED = 0;
 
     /** The body is written as JSON. */
     public static Answer of(int status, Object body) {
@@ -32,17 +26,8 @@ public record Answer(int status, String body, @Nullable String location, boolean
         return problem.status() + ", '" + problem.json().replace("'", "''") + "', NULL";
     }
 
-    static Answer from(Row row, boolean replayed) {
-        Integer status = row.getInteger(0);
-        return new Answer(status == null ? UNFINISHED : status, row.getString(1), row.getString(2), replayed);
-    }
-
-    static boolean isStored(int status) {
-        return status < 499 && !NEVER_STORED.contains(status);
-    }
-
-    /** False while the effect has only begun: the body then holds what is needed to carry it on. */
+    /** False while the effect has only begun: the status is then 0, and the body holds what is needed to carry it on. */
     public boolean isFinished() {
-        return status != UNFINISHED;
+        return status != 0;
     }
 }

@@ -1,6 +1,6 @@
 package dev.curfew.idempotency;
 
-import dev.curfew.postgres.SqlText;
+import dev.curfew.internal.keys.KeySql;
 
 /**
  * The write that completes an unfinished {@link Effect}, in one statement with the storing of its answer.
@@ -10,20 +10,14 @@ import dev.curfew.postgres.SqlText;
  * who comes later, the statement fails, which undoes whatever it has written.
  */
 public final class Finish {
-    final String sql;
+    private final String sql;
 
     public Finish(String with) {
-        int own = SqlText.parameters(with);
-        // Unlike an UPDATE, this finds its row by the index whatever the planner believes of the table.
-        sql = with + "\n" + """
-                , curfew_begun AS (%5$s), curfew_finished AS (
-                    INSERT INTO idempotency_keys AS stored (completed_at, status, body, location, id, fingerprint)
-                    SELECT now(), $%1$s::integer, $%2$s::text, $%3$s::text, $%4$s::uuid, fingerprint FROM curfew_begun
-                    WHERE EXISTS (SELECT FROM finished)
-                    ON CONFLICT (id) DO UPDATE SET completed_at = now(), status = excluded.status, body = excluded.body, location = excluded.location
-                    WHERE stored.status IS NULL RETURNING 1)
-                SELECT CASE WHEN count(*) > 0 OR (EXISTS (SELECT FROM finished) AND NOT EXISTS (SELECT FROM curfew_begun))
-                    THEN 1 ELSE concat('unstored-', '-', count(*))::integer END
-                FROM curfew_finished""".formatted(own + 1, own + 2, own + 3, own + 4, KeyTable.read(own + 4));
+        sql = KeySql.finish(with);
+    }
+
+    /** The whole statement, as it is sent. The key's parameters come after yours. */
+    public String sql() {
+        return sql;
     }
 }

@@ -2,17 +2,18 @@ package dev.curfew.outbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Headers;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.text.Headers;
+import dev.curfew.internal.text.Text;
 import dev.curfew.problem.Problem;
-import dev.curfew.problem.Text;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.Json;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * or query takes one value, percent-encoded. A call is immutable.
  */
 public final class Call {
-    final HttpMethod method;
-    final String target;
-    final Map<String, String> headers;
-    final @Nullable Buffer body;
-    final Predicate<Reply> expected;
-    final long mostMs;
+    private final HttpMethod method;
+    private final String target;
+    private final Map<String, String> headers;
+    private final @Nullable Buffer body;
+    private final Predicate<Reply> expected;
+    private final long mostMs;
 
-    Call(
+    private Call(
             HttpMethod method,
             String target,
             Map<String, String> headers,
@@ -112,8 +113,30 @@ public final class Call {
         return new Call(method, target, headers, body, expected, time.toMillis());
     }
 
-    boolean isRepeatable() {
-        return headers.containsKey(Headers.KEY)
-                || Set.of("GET", "HEAD", "OPTIONS", "PUT", "DELETE").contains(method.name());
+    public HttpMethod method() {
+        return method;
+    }
+
+    /** The path and query, with their values filled in. */
+    public String target() {
+        return target;
+    }
+
+    public Map<String, String> headers() {
+        return Collections.unmodifiableMap(headers);
+    }
+
+    /** The body, if there is one. */
+    public Optional<Buffer> json() {
+        return Optional.ofNullable(body);
+    }
+
+    public boolean expects(Reply reply) {
+        return expected.test(reply);
+    }
+
+    /** What {@link #within} has set. */
+    public Optional<Duration> time() {
+        return mostMs == Budget.NONE ? Optional.empty() : Optional.of(Duration.ofMillis(mostMs));
     }
 }

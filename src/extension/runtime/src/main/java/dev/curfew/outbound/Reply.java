@@ -3,15 +3,13 @@ package dev.curfew.outbound;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.curfew.problem.Problem;
+import dev.curfew.internal.client.DownstreamErrors;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 
 /** A downstream's whole answer. */
 public record Reply(int status, MultiMap headers, Buffer body) {
-    static final Problem REJECTED =
-            new Problem(502, "downstream-rejected", "A service that this one needs gave an unexpected answer.");
 
     private static final ObjectMapper LENIENT = JsonMapper.builder()
             .findAndAddModules()
@@ -28,7 +26,7 @@ public record Reply(int status, MultiMap headers, Buffer body) {
         } catch (IOException unfit) {
             // Its message quotes the body, so it goes no further.
         }
-        throw REJECTED;
+        throw DownstreamErrors.REJECTED;
     }
 
     /** Whether this is a problem with that status and code. */

@@ -1,2 +1,2 @@
-/** Calls to other services: one attempt, when to repeat it, and when to stop trying. */
+/** Calls to other services, with retries that are safe and that fit the budget. */
 package dev.curfew.outbound;

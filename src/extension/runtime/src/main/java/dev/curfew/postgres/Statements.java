@@ -3,9 +3,7 @@ package dev.curfew.postgres;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -14,39 +12,15 @@ import java.util.function.Function;
  * Runs SQL under the current scope's deadline, on the {@link Database} or inside one of its transactions. Timeouts,
  * overload and outages fail with a {@link Problem}; an error in the SQL itself fails with a {@code PgException}.
  */
-public abstract sealed class Statements permits Database, Transaction.Steps {
-    static final Problem NO_ROW = Problem.notFound("There is no such resource.");
-
-    abstract Uni<RowSet<Row>> rows(String sql, Tuple arguments);
-
+public interface Statements {
     /** The first row. Without one, the caller gets a 404. */
-    public final <T> Uni<T> one(String sql, Tuple arguments, Function<Row, T> reader) {
-        return rows(sql, arguments).map(rows -> {
-            if (rows.size() == 0) {
-                throw NO_ROW;
-            }
-            return reader.apply(rows.iterator().next());
-        });
-    }
+    <T> Uni<T> one(String sql, Tuple arguments, Function<Row, T> reader);
 
     /** The first row, if there is one. */
-    public final <T> Uni<Optional<T>> optional(String sql, Tuple arguments, Function<Row, T> reader) {
-        return rows(sql, arguments)
-                .map(rows -> rows.size() == 0
-                        ? Optional.empty()
-                        : Optional.ofNullable(reader.apply(rows.iterator().next())));
-    }
+    <T> Uni<Optional<T>> optional(String sql, Tuple arguments, Function<Row, T> reader);
 
-    public final <T> Uni<List<T>> list(String sql, Tuple arguments, Function<Row, T> reader) {
-        return rows(sql, arguments).map(rows -> {
-            List<T> all = new ArrayList<>(rows.size());
-            rows.forEach(row -> all.add(reader.apply(row)));
-            return all;
-        });
-    }
+    <T> Uni<List<T>> list(String sql, Tuple arguments, Function<Row, T> reader);
 
     /** The number of rows changed. */
-    public final Uni<Integer> execute(String sql, Tuple arguments) {
-        return rows(sql, arguments).map(RowSet::rowCount);
-    }
+    Uni<Integer> execute(String sql, Tuple arguments);
 }

@@ -1,2 +1,2 @@
-/** Queries and transactions that stop when their scope does, and the connections they run on. */
+/** A short API for queries and transactions that stop when their scope does. */
 package dev.curfew.postgres;

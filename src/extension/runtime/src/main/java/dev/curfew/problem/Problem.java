@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An error for the caller, as in RFC 9457. It is immutable and has no stack trace, so it can be a constant. */
-public final class Problem extends RuntimeException {
+public class Problem extends RuntimeException {
     public static final String MEDIA_TYPE = "application/problem+json";
 
     private final int status;
@@ -16,7 +16,6 @@ public final class Problem extends RuntimeException {
     private final Map<String, Object> members;
     private final long retryAfterSeconds;
     private final @Nullable String logged;
-    private final transient @Nullable Object owner;
     private @Nullable String json;
 
     /** Under overload one constant gets the same member again and again, and its JSON is then written once. */
@@ -26,7 +25,12 @@ public final class Problem extends RuntimeException {
 
     /** The detail is shown to the caller and may be logged, so it must hold nothing secret. */
     public Problem(int status, String code, String detail) {
-        this(status, code, detail, Map.of(), 0, null, null);
+        this(status, code, detail, Map.of(), 0, null);
+    }
+
+    /** A copy, for a subclass. */
+    protected Problem(Problem other) {
+        this(other.status, other.code, other.getMessage(), other.members, other.retryAfterSeconds, other.logged);
     }
 
     private Problem(
@@ -35,15 +39,13 @@ public final class Problem extends RuntimeException {
             @Nullable String detail,
             Map<String, Object> members,
             long retryAfter,
-            @Nullable String logged,
-            @Nullable Object owner) {
+            @Nullable String logged) {
         super(detail, null, false, false);
         this.status = status;
         this.code = code;
         this.members = members;
         this.retryAfterSeconds = retryAfter;
         this.logged = logged;
-        this.owner = owner;
     }
 
     /** A 400. */
@@ -67,14 +69,14 @@ public final class Problem extends RuntimeException {
     }
 
     /** A copy with one more member in its body. */
-    public Problem with(String name, Object value) {
+    public final Problem with(String name, Object value) {
         Extended known = lastExtended;
         if (known != null && known.name().equals(name) && known.value().equals(value)) {
             return known.copy();
         }
         var more = new LinkedHashMap<>(members);
         more.put(name, value);
-        var copy = new Problem(status, code, getMessage(), more, retryAfterSeconds, logged, owner);
+        var copy = new Problem(status, code, getMessage(), more, retryAfterSeconds, logged);
         if (value instanceof String text) {
             lastExtended = new Extended(name, text, copy);
         }
@@ -82,44 +84,34 @@ public final class Problem extends RuntimeException {
     }
 
     /** A copy that is sent with {@code Retry-After}. */
-    public Problem retryAfter(long seconds) {
-        return new Problem(status, code, getMessage(), members, seconds, logged, owner);
+    public final Problem retryAfter(long seconds) {
+        return new Problem(status, code, getMessage(), members, seconds, logged);
     }
 
     /** A copy with a few words on its cause, which the log gets and the caller does not. */
-    public Problem because(String cause) {
-        return new Problem(status, code, getMessage(), members, retryAfterSeconds, cause, owner);
+    public final Problem because(String cause) {
+        return new Problem(status, code, getMessage(), members, retryAfterSeconds, cause);
     }
 
-    /** Internal: a copy that is marked as the reason why one request was stopped. */
-    public Problem ownedBy(@Nullable Object request) {
-        return new Problem(status, code, getMessage(), members, retryAfterSeconds, logged, request);
-    }
-
-    /** Internal: see {@link #ownedBy}. */
-    public @Nullable Object owner() {
-        return owner;
-    }
-
-    public int status() {
+    public final int status() {
         return status;
     }
 
-    public String code() {
+    public final String code() {
         return code;
     }
 
-    public @Nullable Object member(String name) {
+    public final @Nullable Object member(String name) {
         return members.get(name);
     }
 
     /** Zero if there is none. */
-    public long retryAfterSeconds() {
+    public final long retryAfterSeconds() {
         return retryAfterSeconds;
     }
 
     /** The body of the answer. */
-    public String json() {
+    public final String json() {
         // Threads that race here compute the same text.
         String text = json;
         if (text == null) {
@@ -136,7 +128,7 @@ public final class Problem extends RuntimeException {
     }
 
     /** What the log says of it. */
-    public String summary() {
+    public final String summary() {
         return code
                 + (members.get("stage") instanceof String stage ? " in stage " + stage : "")
                 + (logged == null ? "" : " (" + logged + ")");

@@ -1,11 +1,12 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.Headers;
-import dev.curfew.deadline.Scope;
-import dev.curfew.outbound.Failure.Kind;
-import dev.curfew.telemetry.Tracing;
+import dev.curfew.internal.client.Failure.Kind;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.telemetry.Tracing;
+import dev.curfew.internal.text.Headers;
+import dev.curfew.outbound.Reply;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
@@ -18,26 +19,31 @@ import org.jspecify.annotations.Nullable;
 final class Attempt {
     private static final int MAX_REPLY_BYTES = 4 << 20;
 
-    private final Scope scope;
-    private final Peer peer;
+    private final AbstractScope scope;
+    private final DownstreamState peer;
     private final Transport transport;
-    private final Call call;
-    private final Delivery.Turn turn;
+    private final HttpCall call;
+    private final RetryingCall.AttemptState state;
     private final Tracing.Span span;
     private final long startNanos = System.nanoTime();
     private @Nullable HttpClientRequest sent;
-    private @Nullable Link link;
+    private @Nullable ClientConnection connection;
     private @Nullable ScheduledFuture<?> timer;
     private boolean answered;
     private boolean ended;
 
-    Attempt(Scope scope, Peer peer, Transport transport, Call call, Delivery.Turn turn) {
+    Attempt(
+            AbstractScope scope,
+            DownstreamState peer,
+            Transport transport,
+            HttpCall call,
+            RetryingCall.AttemptState state) {
         this.scope = scope;
         this.peer = peer;
         this.transport = transport;
         this.call = call;
-        this.turn = turn;
-        this.span = transport.span(scope, call).with(Tracing.BUDGET, turn.timeMs);
+        this.state = state;
+        this.span = transport.span(scope, call).with(Tracing.BUDGET, state.timeMs);
     }
 
     void connect() {
@@ -50,8 +56,8 @@ final class Attempt {
     }
 
     void abort() {
-        if (link != null && !ended && turn.isWanted()) {
-            peer.links.lostRace();
+        if (connection != null && !ended && state.isWanted()) {
+            peer.connections.lostRace();
         }
         end(null, null);
     }
@@ -59,13 +65,13 @@ final class Attempt {
     private void write(HttpClientRequest request) {
         long leftMs = millisLeft();
         request.exceptionHandler(unsent -> {});
-        if (ended || !peer.policy.isWorthSending(leftMs) || !turn.isWanted()) {
+        if (ended || !peer.policy.isWorthSending(leftMs) || !state.isWanted()) {
             end(null, Failure.of(Kind.NOT_SENT, true, "connect timeout"));
             request.reset(); // Nothing is written, so the connection goes back to the pool.
             return;
         }
-        link = Link.of(request);
-        if (!peer.links.mayUse(link, request)) {
+        connection = ClientConnection.of(request);
+        if (!peer.connections.mayUse(connection, request)) {
             connect();
             return;
         }
@@ -73,9 +79,12 @@ final class Attempt {
         transport.onRedirect(request, this::redirected);
         span.passOn(request.headers());
         scope.passOn(request.headers());
+        if (!HttpCall.isRead(call.method().name())) {
+            scope.markBegun();
+        }
         request.exceptionHandler(this::broke).putHeader(Headers.TIMEOUT_NAME, Long.toString(leftMs));
         request.response().onSuccess(this::read).onFailure(this::broke);
-        var written = call.body == null ? request.end() : request.end(call.body);
+        var written = call.body() == null ? request.end() : request.end(call.body());
         if (!written.isComplete()) {
             allow(peer.settings.writeTimeout(), "write timeout");
         }
@@ -93,7 +102,7 @@ final class Attempt {
             return;
         }
         sent = next;
-        link = Link.of(next);
+        connection = ClientConnection.of(next);
         next.putHeader(Headers.TIMEOUT_NAME, Long.toString(millisLeft()));
         transport.onRedirect(next, this::redirected);
     }
@@ -115,13 +124,13 @@ final class Attempt {
         response.endHandler(done -> {
             var reply = new Reply(response.statusCode(), response.headers(), body);
             boolean expected = isExpected(reply);
-            end(reply, expected ? null : Failure.ofReply(reply, turn.repeat));
+            end(reply, expected ? null : Failure.ofReply(reply, state.repeat));
         });
     }
 
     private boolean isExpected(Reply reply) {
         try {
-            return call.expected.test(reply);
+            return call.expected().test(reply);
         } catch (RuntimeException unreadable) {
             return false;
         }
@@ -154,23 +163,24 @@ final class Attempt {
             timer.cancel(false);
         }
         // Many connections that died together are one failure, and say nothing of the next one.
-        boolean known = link != null && link.uses.get() > 1 && !answered && peer.links.isStale(link);
-        if (sent != null && link != null && reply == null) {
-            link.abort(sent);
+        boolean known =
+                connection != null && connection.uses.get() > 1 && !answered && peer.connections.isStale(connection);
+        if (sent != null && connection != null && reply == null) {
+            connection.abort(sent);
         }
         span.end(failure == null ? null : failure.cause());
         if (reply != null && failure == null) {
-            turn.succeeded(reply);
+            state.succeeded(reply);
         } else if (failure != null) {
-            if (turn.failed(failure, reply, known) && link != null) {
-                peer.links.failed(link, answered);
-            } else if (link != null && failure.kind() == Kind.OVERLOADED) {
-                peer.links.refused(link);
+            if (state.failed(failure, reply, known) && connection != null) {
+                peer.connections.failed(connection, answered);
+            } else if (connection != null && failure.kind() == Kind.OVERLOADED) {
+                peer.connections.refused(connection);
             }
         }
     }
 
     private long millisLeft() {
-        return turn.timeMs - (System.nanoTime() - startNanos) / 1_000_000;
+        return state.timeMs - (System.nanoTime() - startNanos) / 1_000_000;
     }
 }

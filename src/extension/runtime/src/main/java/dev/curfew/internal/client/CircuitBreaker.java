@@ -1,17 +1,17 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
+import java.util.function.LongSupplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails calls fast while a downstream is down. It opens when 14 of the last 16 attempts have failed, which 30% of
- * random failures next to never does, and then lets one through each second until one succeeds. Timeouts must also
- * have kept up that share for a while: a pause or a cold start makes many at once, between its answers.
+ * Fails calls fast while a downstream is down. It opens when 14 of the last 16 attempts have failed, which 30% of random
+ * failures next to never does, and then lets one through each second until one succeeds. Timeouts must also have gone on
+ * for 2.5 s with no success: a pause, a cold start or one locked row makes many, while other calls are answered.
  */
-final class Breaker {
-    private static final Logger LOG = Logger.getLogger(Breaker.class);
+final class CircuitBreaker {
+    private static final Logger LOG = Logger.getLogger(CircuitBreaker.class);
     private static final int MOST = 14;
-    private static final int FAILURES_PER_SUCCESS = MOST / (16 - MOST);
     private static final long PAUSE_NANOS = 1_000_000_000;
     private static final long PATIENCE_NANOS = 2_500_000_000L;
 
@@ -31,21 +31,22 @@ final class Breaker {
         /** One bit for each of the last attempts. */
         private int failures;
 
-        /** The failures that successes have not made up for. */
-        private long debt;
-
         private long failingSinceNanos;
 
         private Period(boolean closed, long startNanos) {
             this.startNanos = startNanos;
             this.closed = closed;
+            this.failingSinceNanos = startNanos;
         }
     }
 
     private final String name;
-    private Period period = new Period(true, System.nanoTime());
+    private final LongSupplier clock;
+    private Period period;
 
-    Breaker(String name) {
+    CircuitBreaker(String name, LongSupplier clock) {
+        this.clock = clock;
+        this.period = new Period(true, clock.getAsLong());
         this.name = name;
     }
 
@@ -67,14 +68,15 @@ final class Breaker {
         }
         admitted.failures = (admitted.failures << 1 | (health == Health.FAILURE ? 1 : 0)) & 0xffff;
         int count = Integer.bitCount(admitted.failures);
-        admitted.failingSinceNanos = admitted.debt > 0 ? admitted.failingSinceNanos : begunNanos;
-        admitted.debt = health == Health.FAILURE
-                ? admitted.debt + 1
-                : count < 8 ? 0 : Math.max(0, admitted.debt - FAILURES_PER_SUCCESS);
-        if (!admitted.closed || (count >= MOST && health == Health.FAILURE && !timedOut)) {
-            change(health == Health.SUCCESS, System.nanoTime());
+        if (health == Health.SUCCESS) {
+            admitted.failingSinceNanos = clock.getAsLong();
+        } else if ((admitted.failures & 0b10) == 0 && begunNanos - admitted.failingSinceNanos > 0) {
+            admitted.failingSinceNanos = begunNanos; // The first failure since a success.
         }
-        admitted.reportedNanos = System.nanoTime();
+        if (!admitted.closed || (count >= MOST && health == Health.FAILURE && !timedOut)) {
+            change(health == Health.SUCCESS, clock.getAsLong());
+        }
+        admitted.reportedNanos = clock.getAsLong();
     }
 
     private void change(boolean closed, long startNanos) {
@@ -87,10 +89,13 @@ final class Breaker {
     /** 0 closed, 1 half-open, 2 open. */
     synchronized int level() {
         long dueNanos = period.failingSinceNanos + PATIENCE_NANOS;
-        if (period.closed && Integer.bitCount(period.failures) >= MOST && System.nanoTime() - dueNanos >= 0) {
+        if (period.closed
+                && (period.failures & 1) == 1
+                && Integer.bitCount(period.failures) >= MOST
+                && clock.getAsLong() - dueNanos >= 0) {
             change(false, dueNanos - period.reportedNanos > 0 ? dueNanos : period.reportedNanos);
         }
         Period now = period;
-        return now.closed ? 0 : System.nanoTime() - now.startNanos > PAUSE_NANOS ? 1 : 2;
+        return now.closed ? 0 : clock.getAsLong() - now.startNanos > PAUSE_NANOS ? 1 : 2;
     }
 }

@@ -1,4 +1,4 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * One HTTP/1.1 connection to a downstream. Vert.x takes most interim answers for final ones, and would hand the real
  * answer to the connection's next user. So this drops them, and closes a connection that answers out of turn.
  */
-final class Link extends ChannelDuplexHandler {
-    private static final AttributeKey<ResetLimit> RESETS = AttributeKey.valueOf(Link.class, "resets");
+final class ClientConnection extends ChannelDuplexHandler {
+    private static final AttributeKey<ResetLimit> RESETS = AttributeKey.valueOf(ClientConnection.class, "resets");
 
     final long openedNanos = System.nanoTime();
     volatile long sentNanos = openedNanos;
@@ -36,7 +36,7 @@ final class Link extends ChannelDuplexHandler {
     volatile boolean failed;
 
     /** Told when a request is aborted with no answer begun. */
-    volatile Consumer<Link> onAbandoned = link -> {};
+    volatile Consumer<ClientConnection> onAbandoned = known -> {};
 
     private final @Nullable Channel channel;
 
@@ -47,25 +47,25 @@ final class Link extends ChannelDuplexHandler {
     private boolean answering;
     private boolean dropping;
 
-    private Link(@Nullable Channel channel) {
+    private ClientConnection(@Nullable Channel channel) {
         this.channel = channel;
     }
 
     /** For a request that has its connection and has written nothing. HTTP/2 needs none of this, and gets a blank. */
-    static Link of(HttpClientRequest request) {
+    static ClientConnection of(HttpClientRequest request) {
         if (request.version() == HttpVersion.HTTP_2
                 || !(request.connection() instanceof ConnectionBase connection)
                 || connection.channel().pipeline().get("codec") == null) {
-            return new Link(null);
+            return new ClientConnection(null);
         }
         var pipeline = connection.channel().pipeline();
-        Link link = pipeline.get(Link.class);
-        if (link == null) {
-            link = new Link(connection.channel());
-            pipeline.addAfter("codec", null, link);
+        ClientConnection known = pipeline.get(ClientConnection.class);
+        if (known == null) {
+            known = new ClientConnection(connection.channel());
+            pipeline.addAfter("codec", null, known);
         }
-        link.user = request;
-        return link;
+        known.user = request;
+        return known;
     }
 
     /** Vert.x follows a redirect with a new request, of which it tells nobody. */

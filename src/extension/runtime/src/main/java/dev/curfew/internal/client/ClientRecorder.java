@@ -1,4 +1,4 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.annotations.Recorder;
@@ -6,8 +6,9 @@ import java.util.List;
 
 /** Hands what the build has found to the running application. */
 @Recorder
-public class OutboundRecorder {
+public class ClientRecorder {
     public void claim(List<String> restClientKeys) {
-        restClientKeys.forEach(Arc.container().instance(Downstreams.class).get()::peerIfNamed);
+        restClientKeys.forEach(
+                Arc.container().instance(DownstreamRegistry.class).get()::peerIfNamed);
     }
 }

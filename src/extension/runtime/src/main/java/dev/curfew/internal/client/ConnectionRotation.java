@@ -1,14 +1,15 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpHeaders;
+import java.util.function.LongSupplier;
 
 /**
  * Which of a downstream's connections may be used again. A balancer of connections, as a Kubernetes Service is, picks
  * a pod only when one is opened. So connections are renewed often, for a new pod to get its share, and one that has
  * failed is dropped. While some fail, the rest are kept longer, since they lead to the pods that work.
  */
-final class Links {
+final class ConnectionRotation {
     private static final long SECOND = 1_000_000_000;
 
     /** Each renewal meets a sick pod again, so it waits as long as a new pod can, which has its share within 10 s. */
@@ -16,22 +17,31 @@ final class Links {
 
     private static final int BUSY_USES = 20;
 
-    private volatile long staleBeforeNanos = System.nanoTime();
-    private volatile long troubleNanos = System.nanoTime() - 10 * SECOND;
+    private final LongSupplier clock;
+    private volatile long staleBeforeNanos;
+    private volatile long troubleNanos;
+    private volatile long droppedNanos;
+    private volatile long renewedNanos;
 
-    private volatile long droppedNanos = troubleNanos;
-    private volatile long renewedNanos = troubleNanos;
+    ConnectionRotation(LongSupplier clock) {
+        this.clock = clock;
+        staleBeforeNanos = clock.getAsLong();
+        troubleNanos = staleBeforeNanos - 10 * SECOND;
+        droppedNanos = troubleNanos;
+        renewedNanos = troubleNanos;
+    }
 
     /** If not, the connection is closed, and the request must ask for another. It may have written nothing yet. */
-    boolean mayUse(Link link, HttpClientRequest request) {
-        if (link.failed || isStale(link)) {
+    boolean mayUse(ClientConnection connection, HttpClientRequest request) {
+        if (connection.failed || isStale(connection)) {
             request.connection().close();
             return false;
         }
-        link.onAbandoned = this::abandoned;
-        long now = System.nanoTime();
-        if (link.isHttp1()
-                && now - link.openedNanos > oldestNanos(now - troubleNanos, now - renewedNanos, link.uses.get())) {
+        connection.onAbandoned = this::abandoned;
+        long now = clock.getAsLong();
+        if (connection.isHttp1()
+                && now - connection.openedNanos
+                        > oldestNanos(now - troubleNanos, now - renewedNanos, connection.uses.get())) {
             renewedNanos = now;
             request.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }
@@ -53,25 +63,25 @@ final class Links {
      * One pod may be too busy while the others have room. Few connections are dropped for that, since new ones would add
      * to the load if all pods are busy.
      */
-    void refused(Link link) {
-        long now = System.nanoTime();
+    void refused(ClientConnection connection) {
+        long now = clock.getAsLong();
         if (now - droppedNanos > SECOND / 50) {
             droppedNanos = now;
-            link.failed = true;
+            connection.failed = true;
         }
     }
 
     /** Whether it has been silent since another one, which was found dead, last worked. */
-    boolean isStale(Link link) {
-        return link.answeredNanos - staleBeforeNanos < 0;
+    boolean isStale(ClientConnection connection) {
+        return connection.answeredNanos - staleBeforeNanos < 0;
     }
 
     /** Connections tend to go stale together, so one that was dead condemns all that have been silent for as long. */
-    void failed(Link link, boolean answered) {
-        link.failed = true;
-        troubleNanos = System.nanoTime();
-        if (!answered && link.uses.get() > 1) {
-            condemn(link.sentNanos);
+    void failed(ClientConnection connection, boolean answered) {
+        connection.failed = true;
+        troubleNanos = clock.getAsLong();
+        if (!answered && connection.uses.get() > 1) {
+            condemn(connection.sentNanos);
         }
     }
 
@@ -79,9 +89,9 @@ final class Links {
      * A caller in a hurry gives up before a dead connection counts as failed. That proves little, so it condemns only
      * those that have been idle for a while, which a busy pool does not miss.
      */
-    private void abandoned(Link link) {
-        if (link.uses.get() > 1) {
-            condemn(link.sentNanos - SECOND);
+    private void abandoned(ClientConnection connection) {
+        if (connection.uses.get() > 1) {
+            condemn(connection.sentNanos - SECOND);
         }
     }
 
@@ -93,6 +103,6 @@ final class Links {
 
     /** An attempt was overtaken by its hedge. */
     void lostRace() {
-        troubleNanos = System.nanoTime();
+        troubleNanos = clock.getAsLong();
     }
 }

@@ -1,36 +1,37 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.telemetry.Meters;
+import dev.curfew.internal.config.DownstreamConfig;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.telemetry.Meters;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
 
 /** What a process knows of one downstream, whichever client calls it: its retry budget, its breaker and its meters. */
-final class Peer {
+final class DownstreamState {
     final String name;
-    final DownstreamSettings.Named settings;
+    final DownstreamConfig.Named settings;
     final RetryPolicy policy;
     final RetryBudget retries = new RetryBudget(System::nanoTime);
-    final Links links = new Links();
-    final Breaker breaker;
+    final ConnectionRotation connections = new ConnectionRotation(System::nanoTime);
+    final CircuitBreaker breaker;
     final FailureLog log;
-    private final Map<Breaker.Health, Runnable> attempts = new EnumMap<>(Breaker.Health.class);
+    private final Map<CircuitBreaker.Health, Runnable> attempts = new EnumMap<>(CircuitBreaker.Health.class);
 
-    Peer(String name, DownstreamSettings.Named settings, long marginMs, Meters meters, FailureLog log) {
+    DownstreamState(String name, DownstreamConfig.Named settings, CallTime callTime, Meters meters, FailureLog log) {
         this.name = name;
         this.settings = settings;
         this.log = log;
-        breaker = new Breaker(name);
+        breaker = new CircuitBreaker(name, System::nanoTime);
         policy = new RetryPolicy(
                 settings.attemptTimeout().toMillis(),
-                marginMs,
+                callTime,
                 settings.maxAttempts(),
                 settings.baseDelay().toMillis(),
                 settings.maxDelay().toMillis());
-        for (Breaker.Health health : Breaker.Health.values()) {
+        for (CircuitBreaker.Health health : CircuitBreaker.Health.values()) {
             attempts.put(
                     health,
                     meters.counter(
@@ -44,7 +45,7 @@ final class Peer {
         meters.gauge("curfew.downstream.breaker.state", breaker::level, "downstream", name);
     }
 
-    void report(Breaker.Period admitted, Breaker.Health health, long begunNanos, boolean timedOut) {
+    void report(CircuitBreaker.Period admitted, CircuitBreaker.Health health, long begunNanos, boolean timedOut) {
         requireNonNull(attempts.get(health)).run();
         breaker.report(admitted, health, begunNanos, timedOut);
     }

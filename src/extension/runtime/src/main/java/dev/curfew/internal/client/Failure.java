@@ -1,5 +1,6 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
+import dev.curfew.outbound.Reply;
 import io.netty.channel.ConnectTimeoutException;
 import java.time.Instant;
 import java.util.concurrent.TimeoutException;

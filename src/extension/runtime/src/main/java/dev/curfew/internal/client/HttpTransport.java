@@ -1,9 +1,10 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.curfew.deadline.Scope;
-import dev.curfew.telemetry.Tracing;
+import dev.curfew.internal.config.DownstreamConfig;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.telemetry.Tracing;
 import io.quarkus.tls.TlsConfiguration;
 import io.quarkus.tls.runtime.config.TlsConfigUtils;
 import io.vertx.core.Future;
@@ -27,11 +28,11 @@ import java.util.regex.Pattern;
  * The way to one downstream: its address, token and connections. Each event loop has a pool of its own. Across loops,
  * a reset could arrive just after its request had finished, and close the connection under its next user.
  */
-final class Route implements Transport {
+final class HttpTransport implements Transport {
     private final String name;
 
     private final Vertx vertx;
-    private final DownstreamSettings.Named settings;
+    private final DownstreamConfig.Named settings;
     private final Supplier<Address> address;
     private final Supplier<List<String>> tokens;
     private final Optional<TlsConfiguration> tls;
@@ -60,9 +61,9 @@ final class Route implements Transport {
 
     private record Pool(HttpClient client, String basePath) {}
 
-    Route(
+    HttpTransport(
             Vertx vertx,
-            Peer peer,
+            DownstreamState peer,
             Supplier<Address> address,
             Supplier<List<String>> tokens,
             Optional<TlsConfiguration> tls) {
@@ -75,32 +76,32 @@ final class Route implements Transport {
     }
 
     @Override
-    public Future<HttpClientRequest> connect(Call call, long timeoutMs) {
+    public Future<HttpClientRequest> connect(HttpCall call, long timeoutMs) {
         Pool pool = pools.computeIfAbsent(Thread.currentThread(), loop -> newPool());
         var options = new RequestOptions()
-                .setMethod(call.method)
-                .setURI(pool.basePath() + call.target)
+                .setMethod(call.method())
+                .setURI(pool.basePath() + call.target())
                 .setConnectTimeout(timeoutMs)
                 .putHeader(HttpHeaders.USER_AGENT, "Curfew");
         List<String> known = tokens.get();
         if (!known.isEmpty()) {
             options.putHeader(HttpHeaders.AUTHORIZATION, "Bearer " + known.get(0));
         }
-        if (call.body != null) {
+        if (call.body() != null) {
             options.putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
         }
-        call.headers.forEach(options::putHeader);
+        call.headers().forEach(options::putHeader);
         return pool.client().request(options);
     }
 
     @Override
-    public Tracing.Span span(Scope scope, Call call) {
+    public Tracing.Span span(AbstractScope scope, HttpCall call) {
         Tracing.Span span = scope.span().child(name, System.nanoTime());
         if (span.equals(Tracing.Span.NONE)) {
             return span;
         }
         Address to = address.get();
-        return span.with("http.request.method", call.method.name())
+        return span.with("http.request.method", call.method().name())
                 .with("server.address", to.host())
                 .with("server.port", to.port());
     }

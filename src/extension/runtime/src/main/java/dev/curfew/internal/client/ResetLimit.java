@@ -1,4 +1,4 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -6,7 +6,7 @@ import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;
 
 /**
- * Internal: paces our resets of HTTP/2 streams on one connection. A server closes the connection, under all its other
+ * Paces our resets of HTTP/2 streams on one connection. A server closes the connection, under all its other
  * calls, when it gets too many: 200 in 30 s for Netty and Vert.x. A call whose reset has to wait has failed for its
  * caller already, and its callee still stops at the timeout that it was sent.
  */

@@ -1,20 +1,15 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Headers;
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
 import io.smallrye.common.vertx.VertxContext;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientRequest;
 import jakarta.ws.rs.ProcessingException;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeoutException;
 import org.jboss.resteasy.reactive.client.api.QuarkusRestClientProperties;
 import org.jboss.resteasy.reactive.client.impl.RestClientRequestContext;
@@ -24,27 +19,27 @@ import org.jspecify.annotations.Nullable;
 final class RestClientCall implements StopToken.Listener {
     private static final Object KEY = new Object();
 
+    private final CallDeadline deadline;
     private final StopToken token;
-    private final Scope scope;
+    private final AbstractScope scope;
     private final RestClientRequestContext rest;
     private final Context context;
-    private final long marginMs;
 
     /** What the application has put into the header itself, which a deadline may only shorten. */
     private final long ownMs;
 
-    private @Nullable ScheduledFuture<?> timer;
     private @Nullable HttpClientRequest request;
-    private @Nullable Link link;
+    private @Nullable ClientConnection connection;
 
     private volatile boolean shortened;
 
-    private RestClientCall(StopToken token, RestClientRequestContext rest, Context context, long marginMs) {
-        this.token = token;
+    private RestClientCall(CallDeadline deadline, RestClientRequestContext rest, Context context) {
+        this.deadline = deadline;
+        this.token = deadline.token();
         this.scope = token.scope();
         this.rest = rest;
         this.context = context;
-        this.marginMs = marginMs;
+
         String own = rest.getRequestHeaders().getHeader(Headers.TIMEOUT);
         this.ownMs = own != null && own.strip().matches("\\d{1,18}") ? Long.parseLong(own.strip()) : Budget.NONE;
     }
@@ -53,13 +48,13 @@ final class RestClientCall implements StopToken.Listener {
      * Call it for every call, with the call's own context: that is a copy of the one that began it, which may be an earlier
      * call's. Throws if it is too late to send.
      */
-    static void watch(@Nullable StopToken token, RestClientRequestContext rest, Context context, long marginMs) {
+    static void watch(@Nullable CallDeadline deadline, RestClientRequestContext rest, Context context) {
         context.removeLocal(KEY);
-        Problem late = StopToken.reportFailure(token);
+        Problem late = deadline == null ? null : StopToken.reportFailure(deadline.token());
         if (late != null) {
             throw asTimeout(late);
-        } else if (token != null) {
-            new RestClientCall(token, rest, context, marginMs).start();
+        } else if (deadline != null) {
+            new RestClientCall(deadline, rest, context).start();
         }
     }
 
@@ -74,13 +69,12 @@ final class RestClientCall implements StopToken.Listener {
     }
 
     private synchronized void start() {
-        scope.enter(Stage.DOWNSTREAM);
-        scope.lifecycle().beginWait();
+        deadline.begin();
         context.putLocal(KEY, this);
         token.listen(this);
         if (scope.hasDeadline()) {
             rest.getRequestHeaders().getHeaders().remove(Headers.TIMEOUT);
-            timer = scope.after(MILLISECONDS.toNanos(attemptMs()), this::timeOut);
+            deadline.whenDue(this::timeOut);
         }
         rest.getResult().whenComplete((answer, failure) -> ended());
     }
@@ -94,8 +88,8 @@ final class RestClientCall implements StopToken.Listener {
     }
 
     private void send(HttpClientRequest connected) {
-        long attemptMs = attemptMs();
-        if (!Budget.isWorthOffering(attemptMs, marginMs) || StopToken.reasonToStop(token) != null) {
+        long attemptMs = deadline.millisLeft();
+        if (deadline.isTooLateToSend()) {
             timeOut();
         }
         synchronized (this) {
@@ -104,9 +98,12 @@ final class RestClientCall implements StopToken.Listener {
                 return;
             }
             request = connected;
-            link = Link.of(connected);
+            connection = ClientConnection.of(connected);
         }
-        Link.onRedirect(rest.getHttpClient(), connected, this::send);
+        ClientConnection.onRedirect(rest.getHttpClient(), connected, this::send);
+        if (!HttpCall.isRead(rest.getHttpMethod())) {
+            scope.markBegun();
+        }
         long sentMs = Math.min(attemptMs, ownMs);
         if (sentMs != Budget.NONE) {
             connected.putHeader(Headers.TIMEOUT_NAME, Long.toString(sentMs));
@@ -116,22 +113,21 @@ final class RestClientCall implements StopToken.Listener {
     }
 
     /** The callee has run out of the time that it was sent. If our budget had set that, it is our own deadline. */
-    void calleeTimedOut(FailureLog log) {
-        if (shortened && StopToken.unlessReleased(token) == null) {
-            log.logCutAfterAnswer(scope, "a call");
-        } else if (shortened) {
-            throw asTimeout(token.reportTimeout(Stage.DOWNSTREAM));
+    void calleeTimedOut() {
+        Problem ours = shortened ? deadline.exceededAtCallee() : null;
+        if (ours != null) {
+            throw asTimeout(ours);
         }
     }
 
     private void timeOut() {
-        if (StopToken.unlessReleased(token) != null && !hasResult()) {
-            stop(token.reportTimeout(Stage.DOWNSTREAM));
+        if (!hasResult()) {
+            onStop(deadline.exceeded());
         }
     }
 
     @Override
-    public void stop(Problem reason) {
+    public void onStop(Problem reason) {
         if (hasResult()) {
             scope.later(this::abort); // A stream that is being relayed is cancelled first, and so reports no error.
             return;
@@ -150,25 +146,17 @@ final class RestClientCall implements StopToken.Listener {
     }
 
     private synchronized void abort() {
-        if (link != null && request != null) {
-            link.abort(request);
+        if (connection != null && request != null) {
+            connection.abort(request);
         }
     }
 
     /** An answer that is still streaming must stop with the scope too. */
     private synchronized void ended() {
-        if (timer != null) {
-            timer.cancel(false);
-        }
-        if (link == null || request == null || !link.isAnswering(request)) {
+
+        if (connection == null || request == null || !connection.isAnswering(request)) {
             token.forget(this);
         }
-        scope.enter(Stage.HANDLER);
-        scope.lifecycle().endWait();
-    }
-
-    private long attemptMs() {
-        long leftMs = StopToken.millisLeft(token);
-        return leftMs == Budget.NONE ? leftMs : leftMs - marginMs;
+        deadline.end();
     }
 }

@@ -1,10 +1,12 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
-import dev.curfew.deadline.Contexts;
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Headers;
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.config.MissingHook;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Contexts;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.telemetry.Meters;
+import dev.curfew.internal.text.Headers;
 import io.quarkus.arc.Arc;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.Context;
@@ -24,21 +26,35 @@ import org.jboss.resteasy.reactive.client.impl.VertxRequestCustomizingClientBuil
 import org.jboss.resteasy.reactive.client.spi.ResteasyReactiveClientRequestContext;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: brings every REST client under the deadline, as it is built. */
+/** Brings every REST client under the deadline, as it is built. */
 public final class RestClientCalls implements RestClientListener {
     @Override
     public void onNewClient(Class<?> client, RestClientBuilder builder) {
         if (builder instanceof VertxRequestCustomizingClientBuilder<?> quarkus) {
             RegisterRestClient registered = client.getAnnotation(RegisterRestClient.class);
-            Downstreams downstreams =
-                    Arc.container().instance(Downstreams.class).get();
+            DownstreamRegistry downstreams =
+                    Arc.container().instance(DownstreamRegistry.class).get();
+            FailureLog log = Arc.container().instance(FailureLog.class).get();
             quarkus.httpClientRequestCustomizer(RestClientCall::connected);
+            if (registered != null && downstreams.derivesKeys(registered.configKey())) {
+                builder.register(new DerivedKeys(registered.configKey()), Integer.MAX_VALUE - 2);
+            }
+            builder.register(
+                    new RestClientQueue(
+                            client.getSimpleName(),
+                            downstreams.callTime,
+                            log,
+                            Arc.container().instance(Meters.class).get()),
+                    Integer.MAX_VALUE - 1);
             builder.register(
                     new Filter(
                             registered == null ? null : downstreams.peerIfNamed(registered.configKey()),
-                            downstreams.marginMs,
-                            Arc.container().instance(FailureLog.class).get()),
+                            downstreams.callTime,
+                            log),
                     Integer.MAX_VALUE);
+        } else {
+            throw new MissingHook("hook for requests in " + builder.getClass().getName()
+                    + ". Curfew needs quarkus-rest-client, and not RESTEasy Classic's");
         }
     }
 
@@ -47,14 +63,14 @@ public final class RestClientCalls implements RestClientListener {
         /** A problem of ours is far shorter. */
         private static final int PROBLEM_BYTES = 1024;
 
-        private final @Nullable Peer peer;
-        private final long marginMs;
+        private final @Nullable DownstreamState peer;
+        private final CallTime callTime;
         private final FailureLog log;
         private final TransactionPause pause = new TransactionPause();
 
-        Filter(@Nullable Peer peer, long marginMs, FailureLog log) {
+        Filter(@Nullable DownstreamState peer, CallTime callTime, FailureLog log) {
             this.peer = peer;
-            this.marginMs = marginMs;
+            this.callTime = callTime;
             this.log = log;
         }
 
@@ -62,19 +78,18 @@ public final class RestClientCalls implements RestClientListener {
         @Override
         public void filter(ClientRequestContext request) throws IOException {
             var quarkus = (ResteasyReactiveClientRequestContext) request;
-            Scope scope = Scope.of(quarkus.getContext());
+            AbstractScope scope = AbstractScope.of(quarkus.getContext());
             Contexts.under(scope, () -> {
                 bind(quarkus, scope);
                 return request;
             });
         }
 
-        private void bind(ResteasyReactiveClientRequestContext request, @Nullable Scope scope) throws IOException {
+        private void bind(ResteasyReactiveClientRequestContext request, @Nullable AbstractScope scope)
+                throws IOException {
             RestClientRequestContext call = request.unwrap(RestClientRequestContext.class);
-            if (!request.getMethod().equals("GET")
-                    && !request.getMethod().equals("HEAD")
-                    && !request.getHeaders().containsKey(Headers.KEY)) {
-                Scope.checkNotKeyed(scope, "A REST call that writes and has no " + Headers.KEY);
+            if (!HttpCall.isRead(request.getMethod()) && !request.getHeaders().containsKey(Headers.KEY)) {
+                AbstractScope.checkNotKeyed(scope, "A REST call that writes and has no " + Headers.KEY);
             }
             boolean named = peer != null
                     && scope != null
@@ -82,12 +97,20 @@ public final class RestClientCalls implements RestClientListener {
                     && !scope.hasLapsed()
                     && RestClientTransport.canRepeat(call);
             StopToken token = named || scope == null ? null : scope.token();
-            RestClientCall.watch(token, call, request.getContext(), marginMs);
+            RestClientCall.watch(
+                    token == null ? null : new CallDeadline(token, callTime, log), call, request.getContext());
             if (named && peer != null) {
                 RestClientTransport.deliver(peer, call, pause);
             } else if (scope != null && (token != null || scope.isExempt())) {
                 if (!request.getHeaders().containsKey(Headers.REQUEST_ID)) {
                     request.getHeaders().putSingle(Headers.REQUEST_ID, scope.requestId());
+                }
+                String criticality = scope.criticalityToPassOn();
+                if (criticality != null && !request.getHeaders().containsKey(Headers.CRITICALITY)) {
+                    request.getHeaders().putSingle(Headers.CRITICALITY, criticality);
+                }
+                if (token == null && !HttpCall.isRead(request.getMethod())) {
+                    scope.markBegun();
                 }
                 if (!call.invokedMethodReturnsAsyncType() && pause.isNeeded()) {
                     moveToEventLoop(call, request.getContext());
@@ -110,7 +133,7 @@ public final class RestClientCalls implements RestClientListener {
                     ? RestClientCall.of(((ResteasyReactiveClientRequestContext) request).getContext())
                     : null;
             if (call != null && !reachedItsOwnLimit(response.getEntityStream())) {
-                call.calleeTimedOut(log);
+                call.calleeTimedOut();
             }
         }
 

@@ -1,9 +1,10 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Headers;
-import dev.curfew.deadline.Stops;
-import dev.curfew.deadline.Task;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.StoppableTask;
+import dev.curfew.internal.scope.Stops;
+import dev.curfew.internal.text.Headers;
+import dev.curfew.outbound.Reply;
 import dev.curfew.problem.Problem;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.smallrye.mutiny.subscription.Cancellable;
@@ -15,6 +16,7 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import jakarta.ws.rs.client.Entity;
+import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.ext.WriterInterceptor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -28,6 +30,7 @@ import org.jboss.resteasy.reactive.client.api.QuarkusRestClientProperties;
 import org.jboss.resteasy.reactive.client.handlers.ClientSendRequestHandler;
 import org.jboss.resteasy.reactive.client.impl.RestClientRequestContext;
 import org.jboss.resteasy.reactive.common.util.CaseInsensitiveMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the call of a REST client that is named as a downstream, over the client's own connections, in place of its
@@ -38,32 +41,35 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
     /** What streams in either direction can be sent only once. */
     static boolean canRepeat(RestClientRequestContext rest) {
         return rest.isRegisterBodyHandler()
-                && !(rest.isMultipart()
-                        || rest.isFileUpload()
-                        || rest.isInputStreamUpload()
-                        || rest.isMultiBufferUpload()
-                        || rest.isFileDownload()
-                        || rest.isInputStreamDownload());
+                && !(streamsUp(rest) || rest.isFileDownload() || rest.isInputStreamDownload());
     }
 
-    static void deliver(Peer peer, RestClientRequestContext rest, TransactionPause pause) throws IOException {
+    static boolean streamsUp(RestClientRequestContext rest) {
+        return rest.isMultipart() || rest.isFileUpload() || rest.isInputStreamUpload() || rest.isMultiBufferUpload();
+    }
+
+    /** The writers may add to the headers. */
+    static @Nullable Buffer bodyOf(RestClientRequestContext rest, MultivaluedMap<String, String> fields)
+            throws IOException {
+        Entity<?> entity = rest.getEntity();
+        if (entity == null) {
+            return null;
+        }
+        if (entity.getMediaType() != null && !entity.getMediaType().getType().equals("ignored")) {
+            fields.putSingle("Content-Type", entity.getMediaType().toString());
+        }
+        return rest.writeEntity(
+                entity, fields, rest.getConfiguration().getWriterInterceptors().toArray(WriterInterceptor[]::new));
+    }
+
+    static void deliver(DownstreamState peer, RestClientRequestContext rest, TransactionPause pause)
+            throws IOException {
         var fields = rest.getRequestHeadersAsMap();
         if (rest.getConfiguration().getProperty(QuarkusRestClientProperties.STATIC_HEADERS)
                 instanceof Map<?, ?> fixed) {
             fixed.forEach((name, value) -> fields.putSingle(name.toString(), value.toString()));
         }
-        Entity<?> entity = rest.getEntity();
-        if (entity != null
-                && entity.getMediaType() != null
-                && !entity.getMediaType().getType().equals("ignored")) {
-            fields.putSingle("Content-Type", entity.getMediaType().toString());
-        }
-        Buffer body = entity == null
-                ? null
-                : rest.writeEntity(
-                        entity,
-                        fields,
-                        rest.getConfiguration().getWriterInterceptors().toArray(WriterInterceptor[]::new));
+        Buffer body = bodyOf(rest, fields);
         MultiMap headers = MultiMap.caseInsensitiveMultiMap();
         fields.forEach(headers::add);
         boolean follows = ConfigProvider.getConfig()
@@ -72,11 +78,11 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
         var transport = new RestClientTransport(rest.getHttpClient(), rest.getUri(), headers, follows);
         Map<String, String> key =
                 headers.contains(Headers.KEY) ? Map.of(Headers.KEY, headers.get(Headers.KEY)) : Map.of();
-        var call = new Call(
+        var call = new HttpCall(
                 HttpMethod.valueOf(rest.getHttpMethod()), "", key, body, reply -> reply.status() < 400, Budget.NONE);
 
         rest.suspend();
-        Supplier<Cancellable> send = () -> Task.uni(() -> new Delivery(peer, transport, call))
+        Supplier<Cancellable> send = () -> StoppableTask.uni(() -> new RetryingCall(peer, transport, call))
                 .subscribe()
                 .with(reply -> resume(rest, reply), failure -> rest.resume(asClientWould(failure)));
         var unused = rest.invokedMethodReturnsAsyncType() ? send.get() : pause.during(send);
@@ -106,9 +112,9 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
     }
 
     @Override
-    public Future<HttpClientRequest> connect(Call call, long timeoutMs) {
+    public Future<HttpClientRequest> connect(HttpCall call, long timeoutMs) {
         return client.request(new RequestOptions()
-                .setMethod(call.method)
+                .setMethod(call.method())
                 .setAbsoluteURI(uri.toASCIIString())
                 .setHeaders(MultiMap.caseInsensitiveMultiMap().addAll(headers))
                 .setFollowRedirects(followsRedirects)
@@ -117,7 +123,7 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
 
     @Override
     public void onRedirect(HttpClientRequest request, Consumer<HttpClientRequest> next) {
-        Link.onRedirect(client, request, next);
+        ClientConnection.onRedirect(client, request, next);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import io.netty.handler.codec.DateFormatter;
 import java.time.Instant;

@@ -1,10 +1,9 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.outbound.Failure.Kind;
+import dev.curfew.internal.client.Failure.Kind;
 
 /** Every decision about attempts, as pure functions. Times are in milliseconds. */
-record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseDelay, long maxDelay) {
+record RetryPolicy(long attemptTimeout, CallTime time, int maxAttempts, long baseDelay, long maxDelay) {
     /** What follows a failed attempt. */
     sealed interface Verdict {}
 
@@ -19,13 +18,12 @@ record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseD
         REJECTED
     }
 
-    /** The margin is kept back for what follows the call. */
     long attemptTime(long left) {
-        return Math.min(attemptTimeout, left - margin);
+        return Math.min(attemptTimeout, time.of(left));
     }
 
     boolean isWorthSending(long attemptTime) {
-        return Budget.isWorthOffering(attemptTime, margin);
+        return time.isWorthSending(attemptTime);
     }
 
     /**
@@ -56,11 +54,11 @@ record RetryPolicy(long attemptTimeout, long margin, int maxAttempts, long baseD
      *
      * @param unhurriedTime the time that the attempt would have had without our caller's header
      */
-    Breaker.Health health(Failure failure, long attemptTime, long unhurriedTime) {
+    CircuitBreaker.Health health(Failure failure, long attemptTime, long unhurriedTime) {
         if (failure.kind() == Kind.OVERLOADED || (failure.timedOut() && attemptTime * 2 < unhurriedTime)) {
-            return Breaker.Health.NEUTRAL;
+            return CircuitBreaker.Health.NEUTRAL;
         }
         boolean answeredWell = failure.kind() == Kind.REJECTED || failure.kind() == Kind.IN_PROGRESS;
-        return answeredWell ? Breaker.Health.SUCCESS : Breaker.Health.FAILURE;
+        return answeredWell ? CircuitBreaker.Health.SUCCESS : CircuitBreaker.Health.FAILURE;
     }
 }

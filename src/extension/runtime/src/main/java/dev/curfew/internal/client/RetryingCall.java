@@ -1,15 +1,17 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.Budget;
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.deadline.Task;
-import dev.curfew.outbound.Breaker.Health;
-import dev.curfew.outbound.RetryPolicy.GiveUp;
-import dev.curfew.outbound.RetryPolicy.Retry;
-import dev.curfew.outbound.RetryPolicy.Verdict;
+import dev.curfew.internal.client.CircuitBreaker.Health;
+import dev.curfew.internal.client.RetryPolicy.GiveUp;
+import dev.curfew.internal.client.RetryPolicy.Retry;
+import dev.curfew.internal.client.RetryPolicy.Verdict;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Checkpoints;
+import dev.curfew.internal.scope.Checkpoints.Point;
+import dev.curfew.internal.scope.StoppableTask;
+import dev.curfew.outbound.Reply;
 import dev.curfew.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,12 +21,10 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One call from its first attempt to its last. All of it runs on the scope's event loop. */
-final class Delivery extends Task<Reply> {
-    private static final Problem UNAVAILABLE =
-            Problem.unavailable("downstream-unavailable", "A service that this one needs is not available.");
+final class RetryingCall extends StoppableTask<Reply> {
 
     /** One attempt, as the call sees it. The client ends it exactly once, unless it is aborted. */
-    final class Turn {
+    final class AttemptState {
         final long timeMs;
 
         /** Whether an earlier attempt may have reached the downstream. */
@@ -32,10 +32,10 @@ final class Delivery extends Task<Reply> {
 
         private final long begunNanos = System.nanoTime();
         private final long unhurriedMs;
-        private final Breaker.Period admitted;
+        private final CircuitBreaker.Period admitted;
         private Runnable abort = () -> {};
 
-        private Turn(long timeMs, Breaker.Period admitted) {
+        private AttemptState(long timeMs, CircuitBreaker.Period admitted) {
             this.timeMs = timeMs;
             this.admitted = admitted;
             long limitMs = scope.operation().limitMs();
@@ -76,17 +76,17 @@ final class Delivery extends Task<Reply> {
         }
     }
 
-    private final Peer peer;
+    private final DownstreamState peer;
     private final Transport transport;
-    private final Call call;
+    private final HttpCall call;
     private final long startNanos = System.nanoTime();
-    private final List<Turn> running = new ArrayList<>(2);
+    private final List<AttemptState> running = new ArrayList<>(2);
     private @Nullable ScheduledFuture<?> next;
     private int attempts;
     private boolean reached;
     private @Nullable Reply lastReply;
 
-    Delivery(Peer peer, Transport transport, Call call) {
+    RetryingCall(DownstreamState peer, Transport transport, HttpCall call) {
         this.peer = peer;
         this.transport = transport;
         this.call = call;
@@ -94,6 +94,7 @@ final class Delivery extends Task<Reply> {
 
     @Override
     protected void start() {
+        Checkpoints.reach(scope, Point.CALL);
         enter(Stage.DOWNSTREAM);
         attempt(GiveUp.OUT_OF_TIME);
     }
@@ -105,9 +106,9 @@ final class Delivery extends Task<Reply> {
 
     private void stopAll() {
         cancelNext();
-        for (Turn turn : List.copyOf(running)) {
-            turn.end(Health.NEUTRAL, false);
-            turn.abort.run();
+        for (AttemptState state : List.copyOf(running)) {
+            state.end(Health.NEUTRAL, false);
+            state.abort.run();
         }
     }
 
@@ -121,18 +122,18 @@ final class Delivery extends Task<Reply> {
     }
 
     private boolean begin(long timeMs) {
-        Breaker.Period admitted = peer.breaker.admit();
+        CircuitBreaker.Period admitted = peer.breaker.admit();
         if (admitted == null) {
             return false;
         }
         if (++attempts == 1) {
             peer.retries.countCall();
         }
-        var turn = new Turn(timeMs, admitted);
-        running.add(turn);
+        var state = new AttemptState(timeMs, admitted);
+        running.add(state);
         peer.settings.hedgeAfter().ifPresent(wait -> next = after(wait.toNanos(), this::hedge));
-        var attempt = new Attempt(scope, peer, transport, call, turn);
-        turn.abort = attempt::abort;
+        var attempt = new Attempt(scope, peer, transport, call, state);
+        state.abort = attempt::abort;
         attempt.connect();
         return true;
     }
@@ -191,29 +192,29 @@ final class Delivery extends Task<Reply> {
         fail(
                 switch (how) {
                     case OUT_OF_TIME -> outOfTime();
-                    case UNAVAILABLE -> UNAVAILABLE.retryAfter(Math.max(1, (retryAfterMs + 999) / 1000));
-                    case REJECTED -> Reply.REJECTED;
+                    case UNAVAILABLE ->
+                        DownstreamErrors.UNAVAILABLE.retryAfter(Math.max(1, (retryAfterMs + 999) / 1000));
+                    case REJECTED -> DownstreamErrors.REJECTED;
                 });
     }
 
     private Problem outOfTime() {
-        if (token != null && millisLeft() - peer.policy.margin() <= ownTimeLeft()) {
-            return token.reportTimeout(Stage.DOWNSTREAM);
-        }
-        if (token != null && StopToken.unlessReleased(token) == null && call.mostMs == Budget.NONE) {
-            peer.log.logCutAfterAnswer(scope, "a call");
-        }
-        return (scope.hasDeadline() ? scope.budget() : new Budget(call.mostMs, false)).exceeded(Stage.DOWNSTREAM);
+        CallDeadline deadline = token == null ? null : new CallDeadline(token, peer.policy.time(), peer.log);
+        boolean byBudget = deadline != null && (call.mostMs() == Budget.NONE || deadline.millisLeft() <= ownTimeLeft());
+        Problem ours = deadline != null && byBudget ? deadline.exceededAtCallee() : null;
+        return ours != null
+                ? ours
+                : (scope.hasDeadline() ? scope.budget() : new Budget(call.mostMs(), false)).exceeded(Stage.DOWNSTREAM);
     }
 
     private long ownTimeLeft() {
-        return call.mostMs - (System.nanoTime() - startNanos) / 1_000_000;
+        return call.mostMs() - (System.nanoTime() - startNanos) / 1_000_000;
     }
 
     /** The budget that is left. A call's own time is all for its attempts, so the margin comes on top of it. */
     private long left(long extraMs) {
         long budget = Math.min(millisLeft(), Integer.MAX_VALUE) + extraMs;
         long own = ownTimeLeft();
-        return own < budget ? Math.min(budget, own + peer.policy.margin()) : budget;
+        return own < budget ? Math.min(budget, own + peer.policy.time().marginMs()) : budget;
     }
 }

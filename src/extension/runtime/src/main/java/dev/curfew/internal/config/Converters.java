@@ -1,4 +1,4 @@
-package dev.curfew.settings;
+package dev.curfew.internal.config;
 
 import io.quarkus.runtime.configuration.DurationConverter;
 import java.time.Duration;
@@ -6,8 +6,8 @@ import org.eclipse.microprofile.config.spi.Converter;
 import org.jspecify.annotations.Nullable;
 
 /** Converters that refuse a value out of range. The application need not have a validator. */
-public final class Bounds {
-    private Bounds() {}
+public final class Converters {
+    private Converters() {}
 
     private static @Nullable Duration duration(String text, long leastMs, long mostDays) {
         Duration time = DurationConverter.parseDuration(text);

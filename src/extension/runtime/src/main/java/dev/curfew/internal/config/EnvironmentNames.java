@@ -1,4 +1,4 @@
-package dev.curfew.settings;
+package dev.curfew.internal.config;
 
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EnvironmentNames implements ConfigSource {
     private static final List<Pattern> NAMED = List.of(
-            Pattern.compile("curfew-(operations)-(.+)-(p99|max-statement-time)"),
+            Pattern.compile("curfew-(operations)-(.+)-(p99|criticality|max-statement-time)"),
             Pattern.compile(
                     "curfew-(downstream)-(.+)-(url|token-file|hedge-after|tls-configuration-name|[a-z]+-timeout|[a-z]+-delay|max-[a-z]+)"));
 

@@ -1,6 +1,6 @@
-package dev.curfew.secret;
+package dev.curfew.internal.config;
 
-import dev.curfew.problem.Text;
+import dev.curfew.internal.text.Text;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Vertx;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.curfew.settings;
+package dev.curfew.internal.config;
 
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.eclipse.microprofile.config.Config;
 
-/** Stops the start on a misspelt {@code CURFEW_} variable. Quarkus does that for properties only. */
+/** Stops the start on a misspelt setting, be it a property or a {@code CURFEW_} variable. */
 @Singleton
 final class UnknownNames {
     /** What Kubernetes injects for a Service whose name starts with "curfew". */
@@ -25,7 +25,9 @@ final class UnknownNames {
     void check(@Observes @Priority(0) StartupEvent start, Config config, BeanManager beans) {
         Pattern known = Pattern.compile(beans.getBeans(Object.class, Any.Literal.INSTANCE).stream()
                 .flatMap(bean -> bean.getTypes().stream())
-                .filter(type -> type instanceof Class<?> c && c.isAnnotationPresent(ConfigMapping.class))
+                .filter(type -> type instanceof Class<?> c
+                        && c.isAnnotationPresent(ConfigMapping.class)
+                        && c != OtherNamesConfig.class)
                 .map(type -> ConfigClass.configClass((Class<?>) type))
                 .flatMap(mapping -> ConfigMappings.getProperties(mapping).keySet().stream())
                 .map(name -> Pattern.quote(name).replace("*", "\\E.+\\Q"))

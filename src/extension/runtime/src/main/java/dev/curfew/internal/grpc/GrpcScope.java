@@ -1,15 +1,18 @@
-package dev.curfew.grpc;
+package dev.curfew.internal.grpc;
 
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Headers;
-import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Criticality;
 import dev.curfew.deadline.Stage;
-import dev.curfew.inbound.OperationMeters;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.scope.Operation;
+import dev.curfew.internal.scope.Stops;
+import dev.curfew.internal.telemetry.OperationMeters;
+import dev.curfew.internal.telemetry.Tracing;
+import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
-import dev.curfew.telemetry.Tracing;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -20,13 +23,14 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One gRPC call's scope. Any method may write, so a caller can stop it only if its operation has a limit. */
-final class IncomingCall<Q, A> extends Scope {
+final class GrpcScope<Q, A> extends AbstractScope {
     /** Tells a caller with Curfew that more of its time would not have helped. */
     static final String AT_OWN_LIMIT = ", at the method's own limit";
 
     private final ServerCall<Q, A> call;
     private final OperationMeters meters;
     private final long offerMs;
+    private final @Nullable Criticality asked;
     private final Tracing tracing;
     private final FailureLog log;
     private final AtomicBoolean entered = new AtomicBoolean();
@@ -34,20 +38,20 @@ final class IncomingCall<Q, A> extends Scope {
     /** Guarded by this object's lock, as the call itself is not safe for two threads. */
     private boolean ended;
 
-    IncomingCall(
+    GrpcScope(
             ServerCall<Q, A> call,
+            Operation operation,
             OperationMeters meters,
             long offerMs,
-            @Nullable String requestId,
+            Metadata headers,
             Tracing tracing,
             FailureLog log) {
         super(
                 Vertx.currentContext(),
-                meters.operation(),
-                Budget.of(
-                        meters.operation().hasLimit() ? offerMs : Budget.NONE,
-                        meters.operation().limitMs()),
-                Headers.requestId(requestId));
+                operation,
+                Budget.of(operation.hasLimit() ? offerMs : Budget.NONE, operation.limitMs()),
+                Headers.requestId(headers.get(GrpcTimeout.REQUEST_ID)));
+        this.asked = Headers.criticality(headers.getAll(GrpcTimeout.CRITICALITY));
         this.call = call;
         this.meters = meters;
         this.offerMs = offerMs;
@@ -93,7 +97,7 @@ final class IncomingCall<Q, A> extends Scope {
     @Override
     protected void expired(Problem reason) {
         Status status = (reason.status() == 504 ? Status.DEADLINE_EXCEEDED : Status.UNAVAILABLE)
-                .withDescription(reason.summary() + ("limit".equals(reason.member("limitedBy")) ? AT_OWN_LIMIT : ""));
+                .withDescription(reason.summary() + (Stops.isAtOwnLimit(reason) ? AT_OWN_LIMIT : ""));
         if (end(reason.status(), reason, () -> call.close(status, new Metadata()))) {
             log.log(Logger.Level.WARN, this, Integer.toString(reason.status()), reason::summary, null);
         }
@@ -102,7 +106,7 @@ final class IncomingCall<Q, A> extends Scope {
 
     void callerGone() {
         if (isStoppable() && end(499, null, () -> {})) {
-            stopWork(OVER);
+            stopWork(Stops.CALLER_GONE);
         }
     }
 
@@ -129,9 +133,17 @@ final class IncomingCall<Q, A> extends Scope {
             return false;
         }
         ended = true;
-        meters.record(status, false, problem, budget().millis(), System.nanoTime() - startNanos());
+        meters.recordRequest(status, false, problem, System.nanoTime() - startNanos());
+        if (hasDeadline()) {
+            meters.recordBudget(budget().millis());
+        }
         answer.run();
         return true;
+    }
+
+    @Override
+    protected @Nullable Criticality askedCriticality() {
+        return asked;
     }
 
     @Override

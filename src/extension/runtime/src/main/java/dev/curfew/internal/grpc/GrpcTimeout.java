@@ -1,7 +1,7 @@
-package dev.curfew.grpc;
+package dev.curfew.internal.grpc;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Headers;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.text.Headers;
 import io.grpc.Metadata;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -14,6 +14,9 @@ final class GrpcTimeout {
     static final Metadata.Key<String> KEY = Metadata.Key.of("grpc-timeout", Metadata.ASCII_STRING_MARSHALLER);
     static final Metadata.Key<String> REQUEST_ID =
             Metadata.Key.of(Headers.REQUEST_ID, Metadata.ASCII_STRING_MARSHALLER);
+
+    static final Metadata.Key<String> CRITICALITY =
+            Metadata.Key.of(Headers.CRITICALITY, Metadata.ASCII_STRING_MARSHALLER);
 
     private static final Pattern FORM = Pattern.compile("(\\d{1,8})([numSMH])");
     private static final List<TimeUnit> UNITS = List.of(TimeUnit.values());

@@ -1,14 +1,13 @@
-package dev.curfew.grpc;
+package dev.curfew.internal.grpc;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.DeadlineSettings;
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Operations;
-import dev.curfew.inbound.Endpoints;
-import dev.curfew.inbound.Gate;
-import dev.curfew.inbound.OperationMeters;
-import dev.curfew.inbound.SlowCallers;
-import dev.curfew.telemetry.Tracing;
+import dev.curfew.internal.config.DeadlineConfig;
+import dev.curfew.internal.http.Gate;
+import dev.curfew.internal.http.SlowClients;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.scope.Operation;
+import dev.curfew.internal.scope.Operations;
+import dev.curfew.internal.telemetry.Tracing;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -33,14 +32,14 @@ import org.eclipse.microprofile.config.Config;
 @Singleton
 @GlobalInterceptor
 public class IncomingCalls implements ServerInterceptor, Prioritized {
-    private final Map<String, Optional<OperationMeters>> byMethod = new ConcurrentHashMap<>();
-    private final Endpoints endpoints;
+    private final Map<String, Optional<Operation>> byMethod = new ConcurrentHashMap<>();
+    private final Operations operations;
     private final Tracing tracing;
     private final FailureLog log;
     private final long marginMs;
 
-    IncomingCalls(Endpoints endpoints, Tracing tracing, FailureLog log, DeadlineSettings settings) {
-        this.endpoints = endpoints;
+    IncomingCalls(Operations operations, Tracing tracing, FailureLog log, DeadlineConfig settings) {
+        this.operations = operations;
         this.tracing = tracing;
         this.log = log;
         this.marginMs = settings.safetyMargin().toMillis();
@@ -61,21 +60,22 @@ public class IncomingCalls implements ServerInterceptor, Prioritized {
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
-        Optional<OperationMeters> meters = byMethod.computeIfAbsent(
+        Optional<Operation> operation = byMethod.computeIfAbsent(
                 call.getMethodDescriptor().getFullMethodName(),
-                name -> Optional.ofNullable(endpoints.served(Operations.spell(name.replaceFirst(".*\\.", "")))));
-        if (meters.isEmpty() || !VertxContext.isOnDuplicatedContext()) {
+                name -> Optional.ofNullable(operations.find(Operations.spell(name.replaceFirst(".*\\.", "")))));
+        if (operation.isEmpty() || !VertxContext.isOnDuplicatedContext()) {
             return next.startCall(call, headers);
         }
         // On the main server, neither the timeout nor a reset reaches the call.
         RoutingContext http = Vertx.currentContext().getLocal(Gate.class);
         long timeoutMs = GrpcTimeout.millis(
                 http != null ? http.request().getHeader(GrpcTimeout.KEY.name()) : headers.get(GrpcTimeout.KEY));
-        var scope = new IncomingCall<>(
+        var scope = new GrpcScope<>(
                 call,
-                meters.get(),
+                operation.get(),
+                operations.meters(operation.get()),
                 Budget.offer(timeoutMs, marginMs),
-                headers.get(GrpcTimeout.REQUEST_ID),
+                headers,
                 tracing,
                 log);
         if (scope.isSpent()) {
@@ -83,7 +83,7 @@ public class IncomingCalls implements ServerInterceptor, Prioritized {
         }
         if (http != null) {
             http.addEndHandler(done -> scope.callerGone());
-            gatherWrites(SlowCallers.connectionOf(http.request()).pipeline());
+            gatherWrites(SlowClients.connectionOf(http.request()).pipeline());
         }
         return new SimpleForwardingServerCallListener<>(next.startCall(scope.guarded(), headers)) {
             @Override

@@ -1,15 +1,14 @@
-package dev.curfew.grpc;
+package dev.curfew.internal.grpc;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.outbound.ResetLimit;
+import dev.curfew.internal.client.CallDeadline;
+import dev.curfew.internal.client.ResetLimit;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.StopToken;
 import dev.curfew.problem.Problem;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
@@ -28,12 +27,12 @@ import org.jspecify.annotations.Nullable;
  * since Quarkus's Vert.x client does neither. A stub's own deadline that comes first is left to the client.
  */
 final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements StopToken.Listener {
+    private final CallDeadline deadline;
     private final StopToken token;
-    private final Scope scope;
+    private final AbstractScope scope;
     private final long leftMs;
     private final ClientCall<Q, A> call;
     private final ResetLimit resets;
-    private final FailureLog log;
 
     /** A blocking stub wakes up only for what is handed to this. */
     private final @Nullable Executor callbacks;
@@ -49,21 +48,19 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
 
     private volatile boolean ended;
     private volatile ClientCall.@Nullable Listener<A> listener;
-    private volatile @Nullable ScheduledFuture<?> timer;
+    private volatile @Nullable ScheduledFuture<?> ownTimer;
     private volatile boolean abandoned;
 
     OutgoingCall(
-            StopToken token,
-            long leftMs,
+            CallDeadline deadline,
             CallOptions options,
             Function<CallOptions, ClientCall<Q, A>> calls,
-            ResetLimit resets,
-            FailureLog log) {
-        this.token = token;
+            ResetLimit resets) {
+        this.deadline = deadline;
+        this.token = deadline.token();
         this.scope = token.scope();
         this.resets = resets;
-        this.log = log;
-        this.leftMs = leftMs;
+        this.leftMs = deadline.millisLeft();
         Deadline own = options.getDeadline();
         boolean oursIsFirst = own == null || leftMs < own.timeRemaining(MILLISECONDS);
         shortened = leftMs != Budget.NONE && (own == null || oursIsFirst || own.isExpired());
@@ -93,26 +90,30 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
             headers.discardAll(GrpcTimeout.KEY);
             headers.put(GrpcTimeout.KEY, GrpcTimeout.of(leftMs));
         }
-        scope.enter(Stage.DOWNSTREAM);
-        scope.lifecycle().beginWait();
+        String criticality = scope.criticalityToPassOn();
+        if (criticality != null && !headers.containsKey(GrpcTimeout.CRITICALITY)) {
+            headers.put(GrpcTimeout.CRITICALITY, criticality);
+        }
+        scope.markBegun(); // Any method may write.
+        deadline.begin();
         try {
             call.start(new Events(own), headers);
         } catch (RuntimeException e) {
-            scope.lifecycle().endWait();
+            deadline.end();
             throw e;
         }
         token.listen(this);
-        if (leftMs != Budget.NONE && !closed.get()) {
-            timer = scope.after(MILLISECONDS.toNanos(leftMs), () -> {
-                if (StopToken.unlessReleased(token) != null && !closed.get()) {
-                    stop(token.reportTimeout(Stage.DOWNSTREAM));
+        if (!closed.get()) {
+            deadline.whenDue(() -> {
+                if (!closed.get()) {
+                    onStop(deadline.exceeded());
                 }
             });
         }
     }
 
     @Override
-    public void stop(Problem reason) {
+    public void onStop(Problem reason) {
         if (!closed.get() && !abandoned) {
             StopToken.reportFailure(token);
             abandon(asStatus(reason));
@@ -120,9 +121,9 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
     }
 
     @Override
-    public void release() {
+    public void onLifted() {
         if (replaced != null && !closed.get()) {
-            timer = scope.after(replaced.timeRemaining(NANOSECONDS), () -> abandon(Status.DEADLINE_EXCEEDED));
+            ownTimer = scope.after(replaced.timeRemaining(NANOSECONDS), () -> abandon(Status.DEADLINE_EXCEEDED));
         }
     }
 
@@ -139,14 +140,14 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
             return;
         }
         token.forget(this);
-        scope.enter(Stage.HANDLER);
-        if (timer != null) {
-            timer.cancel(false);
+
+        if (ownTimer != null) {
+            ownTimer.cancel(false);
         }
         try {
             requireNonNull(listener).onClose(status, trailers);
         } finally {
-            scope.lifecycle().endWait();
+            deadline.end();
         }
     }
 
@@ -155,14 +156,12 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
         String why = String.valueOf(status.getDescription());
         if (status.getCode() != Status.Code.DEADLINE_EXCEEDED
                 || !shortened
-                || why.endsWith(IncomingCall.AT_OWN_LIMIT)
+                || why.endsWith(GrpcScope.AT_OWN_LIMIT)
                 || why.contains("CallOptions")) {
             return status;
-        } else if (StopToken.unlessReleased(token) == null) {
-            log.logCutAfterAnswer(scope, "a call");
-            return status;
         }
-        return asStatus(token.reportTimeout(Stage.DOWNSTREAM));
+        Problem ours = deadline.exceededAtCallee();
+        return ours == null ? status : asStatus(ours);
     }
 
     /** Passes nothing on once we have ended the call for the application. */

@@ -1,11 +1,11 @@
-package dev.curfew.grpc;
+package dev.curfew.internal.grpc;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.DeadlineSettings;
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.outbound.ResetLimit;
+import dev.curfew.internal.client.CallDeadline;
+import dev.curfew.internal.client.CallTime;
+import dev.curfew.internal.client.ResetLimit;
+import dev.curfew.internal.config.DeadlineConfig;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.scope.StopToken;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -21,11 +21,11 @@ import java.util.concurrent.ConcurrentHashMap;
 @GlobalInterceptor
 public class OutgoingCalls implements ClientInterceptor {
     private final Map<String, ResetLimit> resetsByServer = new ConcurrentHashMap<>();
-    private final long marginMs;
+    private final CallTime callTime;
     private final FailureLog log;
 
-    OutgoingCalls(DeadlineSettings settings, FailureLog log) {
-        this.marginMs = settings.safetyMargin().toMillis();
+    OutgoingCalls(DeadlineConfig settings, FailureLog log) {
+        this.callTime = new CallTime(settings.safetyMargin().toMillis());
         this.log = log;
     }
 
@@ -35,12 +35,11 @@ public class OutgoingCalls implements ClientInterceptor {
         if (token == null) {
             return next.newCall(method, options);
         }
-        long budgetMs = StopToken.millisLeft(token);
-        long leftMs = budgetMs == Budget.NONE ? budgetMs : budgetMs - marginMs;
-        if (!Budget.isWorthOffering(leftMs, marginMs) || StopToken.reasonToStop(token) != null) {
-            return new UnsentCall<>(OutgoingCall.asStatus(token.reportTimeout(Stage.DOWNSTREAM)));
+        var deadline = new CallDeadline(token, callTime, log);
+        if (deadline.isTooLateToSend()) {
+            return new UnsentCall<>(OutgoingCall.asStatus(deadline.exceeded()));
         }
         ResetLimit resets = resetsByServer.computeIfAbsent(String.valueOf(next.authority()), first -> new ResetLimit());
-        return new OutgoingCall<>(token, leftMs, options, changed -> next.newCall(method, changed), resets, log);
+        return new OutgoingCall<>(deadline, options, changed -> next.newCall(method, changed), resets);
     }
 }

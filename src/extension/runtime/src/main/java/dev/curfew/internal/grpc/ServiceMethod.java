@@ -1,6 +1,6 @@
-package dev.curfew.grpc;
+package dev.curfew.internal.grpc;
 
-import dev.curfew.deadline.Scope;
+import dev.curfew.internal.scope.AbstractScope;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import jakarta.annotation.Priority;
@@ -28,7 +28,9 @@ public @interface ServiceMethod {
         @AroundInvoke
         @Nullable
         Object call(InvocationContext call) throws Exception {
-            if (!(Scope.find() instanceof IncomingCall<?, ?> scope) || !scope.isStoppable() || !scope.enterMethod()) {
+            if (!(AbstractScope.find() instanceof GrpcScope<?, ?> scope)
+                    || !scope.isStoppable()
+                    || !scope.enterMethod()) {
                 return call.proceed(); // It has no deadline, or another method has called it.
             }
             Object result = null;
@@ -48,7 +50,7 @@ public @interface ServiceMethod {
             return result instanceof Multi<?> multi ? endWithStop(scope, multi) : result;
         }
 
-        private static Multi<Object> endWithStop(Scope scope, Multi<?> items) {
+        private static Multi<Object> endWithStop(AbstractScope scope, Multi<?> items) {
             return Multi.createBy()
                     .merging()
                     .streams(

@@ -1,4 +1,4 @@
-package dev.curfew.grpc;
+package dev.curfew.internal.grpc;
 
 import io.grpc.ClientCall;
 import io.grpc.Metadata;

@@ -1,62 +1,56 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.curfew.internal.telemetry.Meters;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.util.AttributeKey;
 import io.netty.util.concurrent.Promise;
 import java.util.ArrayDeque;
 
 /**
- * Lets a server's new connections in a few at each turn of the event loops, the newest first. It turns nobody away.
+ * Lets a server's new connections in a few at each turn of the event loops, the newest first.
  *
  * <p>A connection costs several cheap answers, and an HTTP/1 caller opens one whenever all of its others wait. Taken as
  * they come, they would delay the open ones, which would bring more of them, and nothing would be answered again.
  */
-final class Door extends ChannelInboundHandlerAdapter {
+final class AcceptLimiter extends ChannelInboundHandlerAdapter {
+    /** A few milliseconds of work. */
     private static final int AT_A_TIME = 48;
 
     /** So that one loop that is blocked cannot keep connections from the others. */
     private static final long LONGEST_ENTRY_MS = 100;
 
-    private static final AttributeKey<Long> WAITED_NANOS = AttributeKey.valueOf(Door.class, "waited");
+    /** Beyond this the oldest is dropped, as the kernel drops what overflows its own backlog. */
+    private static final int MOST_WAITING = 10_000;
 
-    private record Visitor(Channel connection, long sinceNanos) {}
-
-    private final ArrayDeque<Visitor> waiting = new ArrayDeque<>();
+    private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
     private int entering;
 
-    static void put(Channel server) {
+    static void install(Channel server, Meters meters) {
         server.eventLoop().execute(() -> {
-            if (server.isOpen() && server.pipeline().get(Door.class) == null) {
-                server.pipeline().addFirst(new Door());
+            if (server.isOpen() && server.pipeline().get(AcceptLimiter.class) == null) {
+                var limiter = new AcceptLimiter();
+                server.pipeline().addFirst(limiter);
+                String port = String.valueOf(server.localAddress()).replaceFirst(".*:", "");
+                meters.gauge("curfew.accept.waiting", limiter.waiting::size, "port", port);
             }
         });
     }
 
-    /** How long the connection was kept waiting, for its first request, and zero from then on. */
-    static long takeWaitNanos(Channel connection) {
-        Long waited = connection.attr(WAITED_NANOS).get();
-        if (waited == null) {
-            return 0;
-        }
-        connection.attr(WAITED_NANOS).set(null);
-        return waited;
-    }
-
     @Override
     public void channelRead(ChannelHandlerContext netty, Object connection) {
-        waiting.addLast(new Visitor((Channel) connection, System.nanoTime()));
+        waiting.addLast((Channel) connection);
+        if (waiting.size() > MOST_WAITING) {
+            waiting.removeFirst().unsafe().closeForcibly();
+        }
         letIn(netty);
     }
 
     private void letIn(ChannelHandlerContext netty) {
         while (entering < AT_A_TIME && !waiting.isEmpty()) {
-            Visitor next = waiting.removeLast();
-            Channel connection = next.connection();
-            connection.attr(WAITED_NANOS).set(System.nanoTime() - next.sinceNanos());
+            Channel connection = waiting.removeLast();
             netty.fireChannelRead(connection);
 
             Promise<Boolean> entered = netty.executor().newPromise();
@@ -75,7 +69,7 @@ final class Door extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelUnregistered(ChannelHandlerContext netty) {
-        waiting.forEach(visitor -> visitor.connection().unsafe().closeForcibly());
+        waiting.forEach(connection -> connection.unsafe().closeForcibly());
         waiting.clear();
         netty.fireChannelUnregistered();
     }

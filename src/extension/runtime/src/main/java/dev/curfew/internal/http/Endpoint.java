@@ -1,18 +1,20 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Operation;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Checkpoints;
+import dev.curfew.internal.scope.Operation;
+import dev.curfew.internal.telemetry.OperationMeters;
 
 /** One JAX-RS method. Two may share an operation. */
-record Endpoint(Declaration declared, OperationMeters meters, PathShape path, boolean on) {
-    Operation operation() {
-        return meters.operation();
+record Endpoint(EndpointMetadata declared, Operation operation, OperationMeters meters, PathTemplate path) {
+
+    /** Existing code may write in two steps, so a caller can stop a write only once it has a limit or a key. */
+    boolean hasDeadline(long offerMs) {
+        return !declared.noDeadline && (operation.hasLimit() || (offerMs != Budget.NONE && obeysCaller()));
     }
 
-    /** Existing code may write in two steps, so a caller can stop a write only once the team has given it a limit. */
-    boolean hasDeadline(long offerMs) {
-        return !declared.noDeadline
-                && (operation().hasLimit() || (offerMs != Budget.NONE && isRead(declared.httpMethod)));
+    private boolean obeysCaller() {
+        return isRead(declared.httpMethod) || declared.idempotent || Checkpoints.areWatched();
     }
 
     boolean mayServe(String method, String requestPath) {

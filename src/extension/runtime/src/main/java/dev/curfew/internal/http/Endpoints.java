@@ -1,46 +1,45 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Operation;
-import dev.curfew.deadline.Operations;
-import dev.curfew.settings.OptionalService;
-import dev.curfew.telemetry.Meters;
-import io.quarkus.arc.All;
+import dev.curfew.deadline.Criticality;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Operation;
+import dev.curfew.internal.scope.Operations;
+import dev.curfew.internal.telemetry.Meters;
+import dev.curfew.internal.telemetry.OperationMeters;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The application's JAX-RS methods, and the meters of every operation that is served. */
+/** The application's JAX-RS methods, by which the gate knows a request's operation before Quarkus has routed it. */
 @Singleton
 public final class Endpoints {
 
-    private final Map<String, OperationMeters> served = new ConcurrentHashMap<>();
     private final Operations operations;
-    private final List<OptionalService> services;
     private final Meters meters;
     private List<Endpoint> all = List.of();
     private String frameworkPath = "/q/";
-    private @Nullable OperationMeters unrouted;
+    private @Nullable Endpoint unrouted;
     private boolean anyHasLimit;
 
-    Endpoints(Operations operations, @All List<OptionalService> services, Meters meters) {
+    Endpoints(Operations operations, Meters meters) {
         this.operations = operations;
-        this.services = services;
+
         this.meters = meters;
     }
 
     /** Called once, before the server starts. Health checks and their like are under the framework's path. */
-    void declare(List<Declaration> methods, String frameworkPath) {
+    void declare(List<EndpointMetadata> methods, String frameworkPath) {
         this.frameworkPath = frameworkPath;
-        all = methods.stream().map(this::of).filter(Endpoint::on).toList();
+        methods.forEach(this::operationOf); // Settings may name a disabled one too.
+        all = methods.stream()
+                .filter(method -> !method.isDisabled())
+                .map(this::of)
+                .toList();
 
         anyHasLimit = all.stream().anyMatch(endpoint -> endpoint.operation().hasLimit());
         long largest = all.stream()
@@ -48,47 +47,33 @@ public final class Endpoints {
                 .mapToLong(endpoint -> endpoint.operation().limitMs())
                 .max()
                 .orElse(Budget.NONE);
-        Operation none = operations.none();
-        unrouted = new OperationMeters(
-                new Operation(none.name(), largest, none.maxStatementMs(), none.cleanUpMs()), meters);
+        Operation none = operations.none().withLimit(largest);
+        var any = new EndpointMetadata();
+        unrouted = new Endpoint(any, none, new OperationMeters(none.name(), null, meters), new PathTemplate(any.path));
     }
 
-    Endpoint of(Declaration method) {
-        boolean on = services.stream()
-                .noneMatch(service -> !service.on() && method.className.startsWith(service.javaPackage() + "."));
-        Operation operation = method.noDeadline
+    Endpoint of(EndpointMetadata method) {
+        Operation operation = operationOf(method);
+        return new Endpoint(method, operation, operations.meters(operation), new PathTemplate(method.path));
+    }
+
+    private Operation operationOf(EndpointMetadata method) {
+        if (!method.criticality.isEmpty()) {
+            operations.annotate(method.operation, Criticality.valueOf(method.criticality));
+        }
+        return method.noDeadline
                 ? operations.namedWithoutDefault(method.operation)
                 : operations.named(method.operation);
-        OperationMeters measured = on ? serve(operation) : new OperationMeters(operation, new Meters());
-        return new Endpoint(method, measured, new PathShape(method.path), on);
-    }
-
-    /** Gives the operation its meters and its entry in {@code /q/timeouts}. */
-    public OperationMeters serve(Operation operation) {
-        return served.computeIfAbsent(operation.name(), name -> {
-            if (operation.hasLimit()) {
-                meters.gauge("curfew.limit.seconds", () -> operation.limitMs() / 1000.0, "operation", name);
-            }
-            return new OperationMeters(operation, meters);
-        });
-    }
-
-    public @Nullable OperationMeters served(String operation) {
-        return served.get(operation);
-    }
-
-    Collection<OperationMeters> served() {
-        return served.values();
     }
 
     /** Stands for a request whose operation is not known yet. It has the largest limit. */
-    OperationMeters unrouted() {
+    Endpoint unrouted() {
         return requireNonNull(unrouted);
     }
 
     /**
-     * Before routing: the endpoint that the request is for, if it is sure to have a deadline. Where paths overlap, it is a
-     * stand-in whose operation is {@link #unrouted}.
+     * Before routing: the endpoint that the request is for, if it is sure to have a deadline. Where paths overlap, all must
+     * be, and it is the one with the most fixed characters, as in JAX-RS.
      */
     @Nullable
     Endpoint sureOfDeadline(RoutingContext request, long offerMs) {
@@ -113,9 +98,9 @@ public final class Endpoints {
                 if (!condition.test(endpoint) || endpoint.path().isOpenAtStart()) {
                     return null;
                 }
-                found = found == null || found.meters().equals(endpoint.meters())
+                found = found == null || endpoint.path().fixedCharacters > found.path().fixedCharacters
                         ? endpoint
-                        : new Endpoint(endpoint.declared(), unrouted(), endpoint.path(), true);
+                        : found;
             }
         }
         return found;

@@ -1,7 +1,9 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.curfew.internal.overload.EventLoopLag;
+import dev.curfew.internal.telemetry.Meters;
 import io.netty.channel.Channel;
 import io.netty.channel.ServerChannel;
 import java.util.ArrayList;
@@ -12,71 +14,55 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** What the gate knows of one event loop. All of it belongs to that loop. */
-final class Loop {
+final class EventLoopState {
     private static final int IDLE = Integer.MAX_VALUE;
 
-    final LoopLag lag = new LoopLag(System.nanoTime());
+    final EventLoopLag lag = new EventLoopLag();
 
     /** The requests that have come since the last beat. Most end before the next, and need nothing more. */
-    private final List<Exchange> recent = new ArrayList<>();
+    private final List<HttpScope> recent = new ArrayList<>();
 
-    private final Set<Exchange> lasting = new HashSet<>();
+    private final Set<HttpScope> lasting = new HashSet<>();
 
     final ScheduledExecutorService executor;
-    private int deferred;
     private int idleBeats = IDLE;
-    private @Nullable Channel serverWithDoor;
+    private @Nullable Channel limitedServer;
 
-    Loop(ScheduledExecutorService executor) {
+    EventLoopState(ScheduledExecutorService executor) {
         this.executor = executor;
     }
 
-    /** Call it once for each request. See {@link LoopLag#arrive}. */
-    long unreadNanos(Channel connection, long now) {
+    /** Call it once for each request. See {@link EventLoopLag#unreadNanos}. */
+    long unreadNanos(long now) {
         if (idleBeats == IDLE) {
-            lag.restart(now);
+            lag.start(now);
             keepBeating();
         }
         idleBeats = 0;
-        long atDoor = Door.takeWaitNanos(connection);
-        long unread = lag.arrive(now);
-        return unread > 0 ? unread + atDoor : 0;
-    }
-
-    /** Runs the step once the loop has read all its sockets. */
-    void defer(Runnable step) {
-        deferred++;
-        executor.execute(() -> {
-            deferred--;
-            step.run();
-        });
-    }
-
-    int deferred() {
-        return deferred;
+        return lag.unreadNanos(now);
     }
 
     /** For a request that goes on, after {@link #unreadNanos}. */
-    void arrived(Exchange exchange) {
-        recent.add(exchange);
+    void arrived(HttpScope scope) {
+        recent.add(scope);
     }
 
     /** The requests that have reached their endpoint under a deadline, and have not ended. */
-    List<Exchange> running() {
+    List<HttpScope> running() {
         sortOutRecent();
         return List.copyOf(lasting);
     }
 
     private void sortOutRecent() {
-        recent.forEach(exchange -> exchange.outlast(lasting));
+        recent.forEach(scope -> scope.outlast(lasting));
         recent.clear();
     }
 
-    /** Gives the connection's server its {@link Door}. */
-    void guard(Channel connection) {
-        if (connection.parent() instanceof ServerChannel server && !server.equals(serverWithDoor)) {
-            serverWithDoor = server;
-            Door.put(server);
+    /** Gives the connection's server its {@link AcceptLimiter}. */
+    void guard(Channel connection, Meters meters) {
+        if (connection.parent() instanceof ServerChannel server && !server.equals(limitedServer)) {
+            limitedServer = server;
+            AcceptLimiter.install(server, meters);
         }
     }
 
@@ -92,7 +78,7 @@ final class Loop {
                         idleBeats = IDLE;
                     }
                 },
-                LoopLag.BEAT_NANOS,
+                EventLoopLag.BEAT_NANOS,
                 NANOSECONDS);
     }
 }

@@ -1,11 +1,19 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.DeadlineSettings;
-import dev.curfew.deadline.FailureLog;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.curfew.deadline.Criticality;
 import dev.curfew.deadline.Stage;
+import dev.curfew.internal.config.DeadlineConfig;
+import dev.curfew.internal.overload.Admission;
+import dev.curfew.internal.overload.EventLoopLag;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Checkpoints;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.scope.Operation;
+import dev.curfew.internal.telemetry.Meters;
+import dev.curfew.internal.telemetry.Tracing;
 import dev.curfew.problem.Problem;
-import dev.curfew.telemetry.Tracing;
 import io.netty.channel.Channel;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.configuration.MemorySize;
@@ -26,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class Gate {
     public static final int PRIORITY = 250;
 
+    /** For a request that a test is going to cut. */
+    private static final long TEST_BUDGET_MS = 60_000;
+
     private static final Problem SPENT = new Budget(0, true).exceeded(Stage.ARRIVAL);
 
     final Endpoints endpoints;
@@ -34,13 +45,30 @@ public final class Gate {
 
     final UnreadAnswers unread;
 
-    final Admission admission = new Admission();
-    final Map<Thread, Loop> loops = new ConcurrentHashMap<>();
+    final Admission admission = new Admission(System.nanoTime());
+    final Map<Thread, EventLoopState> loops = new ConcurrentHashMap<>();
 
+    final WorkerQueue workers;
+    private final Meters meters;
     private final long marginMs;
     private volatile boolean servesGrpc;
 
-    Gate(Endpoints endpoints, Tracing tracing, FailureLog log, DeadlineSettings settings) {
+    Gate(
+            Endpoints endpoints,
+            Tracing tracing,
+            FailureLog log,
+            DeadlineConfig settings,
+            Meters meters,
+            WorkerQueue workers) {
+        this.meters = meters;
+        this.workers = workers;
+        meters.gauge(
+                "curfew.event.loop.lag.seconds",
+                () -> loops.values().stream()
+                                .mapToLong(loop -> loop.lag.standingNanos())
+                                .max()
+                                .orElse(0)
+                        / 1e9);
         this.endpoints = endpoints;
         this.tracing = tracing;
         this.log = log;
@@ -56,7 +84,7 @@ public final class Gate {
     }
 
     void admit(RoutingContext routing) {
-        if (Exchange.ofThisRequest() != null) {
+        if (HttpScope.ofThisRequest() != null) {
             routing.next(); // It has been rerouted.
             return;
         }
@@ -69,32 +97,45 @@ public final class Gate {
         Problem refusal;
         try {
             offerMs = Budget.offer(TimeoutHeader.earliest(routing.request().headers()), marginMs);
+            offerMs = Checkpoints.areWatched() ? Math.min(offerMs, TEST_BUDGET_MS) : offerMs;
             refusal = offerMs == 0 ? SPENT : null;
         } catch (Problem invalid) {
             refusal = invalid;
         }
         long now = System.nanoTime();
-        Channel connection = SlowCallers.connectionOf(routing.request());
-        Loop loop = connection.eventLoop().inEventLoop() ? loopOf(connection, offerMs) : null;
-        long unreadNanos = loop == null ? 0 : loop.unreadNanos(connection, now);
-        var exchange = new Exchange(this, routing, offerMs, now - unreadNanos);
+        Channel connection = SlowClients.connectionOf(routing.request());
+        EventLoopState loop = connection.eventLoop().inEventLoop() ? loopOf(connection, offerMs) : null;
+        long unreadNanos = loop == null ? 0 : loop.unreadNanos(now);
+        var scope = new HttpScope(this, routing, offerMs, now - unreadNanos);
         if (refusal != null && endpoints.sureToReadHeader(routing)) {
-            exchange.refuse(refusal, null);
-        } else if (loop == null) {
-            exchange.begin(null, connection, refusal);
-        } else {
-            Problem badHeader = refusal;
-            admission.decide(
-                    exchange, loop, offerMs, unreadNanos, now, () -> exchange.begin(loop, connection, badHeader));
+            scope.refuse(refusal, null);
+        } else if (loop == null || !sheds(scope, loop.lag, offerMs, now)) {
+            scope.begin(loop, connection, refusal);
         }
+    }
+
+    /** Returns whether it has refused the request for load, which it does only to one that is sure to have a deadline. */
+    private boolean sheds(HttpScope scope, EventLoopLag lag, long offerMs, long now) {
+        Endpoint endpoint = admission.mayRefuse(lag, now) ? scope.sureOfDeadline() : null;
+        if (endpoint == null) {
+            return false;
+        }
+        Operation operation = endpoint.operation();
+        Criticality criticality = operation.criticalityFor(scope.askedCriticality(), false);
+        long budgetNanos = MILLISECONDS.toNanos(Math.min(offerMs, operation.limitMs()));
+        Problem refusal = admission.refusal(operation.name(), criticality, budgetNanos, lag, now);
+        if (refusal != null) {
+            scope.refuseAs(endpoint, refusal);
+        }
+        return refusal != null;
     }
 
     /** A stop that has failed authentication, or a filter before Quarkus REST, is answered as any other. */
     void failed(RoutingContext routing) {
-        Exchange exchange = Exchange.ofThisRequest();
-        Problem ours = exchange == null || routing.failure() == null ? null : exchange.explain(routing.failure());
-        if (exchange != null && ours != null) {
-            exchange.refuse(ours, null);
+        HttpScope scope = HttpScope.ofThisRequest();
+        Problem ours = scope == null || routing.failure() == null ? null : scope.explain(routing.failure());
+        if (scope != null && ours != null) {
+            scope.refuse(ours, null);
         } else {
             routing.next();
         }
@@ -108,13 +149,13 @@ public final class Gate {
                 && type.toLowerCase(Locale.ROOT).startsWith("application/grpc");
     }
 
-    private Loop loopOf(Channel connection, long offerMs) {
-        Loop known = loops.get(Thread.currentThread());
-        Loop loop = known != null
+    private EventLoopState loopOf(Channel connection, long offerMs) {
+        EventLoopState known = loops.get(Thread.currentThread());
+        EventLoopState loop = known != null
                 ? known
-                : loops.computeIfAbsent(Thread.currentThread(), first -> new Loop(connection.eventLoop()));
+                : loops.computeIfAbsent(Thread.currentThread(), first -> new EventLoopState(connection.eventLoop()));
         if (offerMs != Budget.NONE || endpoints.anyHasLimit()) {
-            loop.guard(connection);
+            loop.guard(connection, meters);
         }
         return loop;
     }
@@ -124,8 +165,8 @@ public final class Gate {
      * for a request that has not reached the gate. A bug is logged with its exception.
      */
     public void refuse(RoutingContext routing, Problem problem, @Nullable Throwable bug) {
-        Exchange known = Exchange.ofThisRequest();
-        (known != null ? known : new Exchange(this, routing, Budget.NONE, System.nanoTime())).refuse(problem, bug);
+        HttpScope known = HttpScope.ofThisRequest();
+        (known != null ? known : new HttpScope(this, routing, Budget.NONE, System.nanoTime())).refuse(problem, bug);
         var rest = Arc.container().requestContext().isActive() ? CurrentRequestManager.get() : null;
         if (rest != null) {
             MethodHooks.skipTheRest(rest);

@@ -1,4 +1,4 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Answers the requests that would outlast a graceful shutdown, just before it ends, and so stops their work. */
-public final class LastCall implements ShutdownListener {
+public final class GracefulShutdown implements ShutdownListener {
     static final Problem SHUTTING_DOWN = Problem.unavailable("shutting-down", "This process is shutting down.");
     private static final long AHEAD_MS = 500;
 
@@ -34,7 +34,7 @@ public final class LastCall implements ShutdownListener {
         notification.done();
     }
 
-    private static void refuseAll(Loop loop) {
-        loop.running().forEach(exchange -> exchange.execute(() -> exchange.expired(SHUTTING_DOWN)));
+    private static void refuseAll(EventLoopState loop) {
+        loop.running().forEach(scope -> scope.execute(() -> scope.expired(SHUTTING_DOWN)));
     }
 }

@@ -1,4 +1,4 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;

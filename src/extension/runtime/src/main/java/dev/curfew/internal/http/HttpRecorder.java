@@ -1,5 +1,6 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
+import dev.curfew.internal.telemetry.TimeoutAdvisor;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.annotations.Recorder;
 import io.vertx.core.Handler;
@@ -8,8 +9,8 @@ import java.util.List;
 
 /** Hands what the build has found to the running application. */
 @Recorder
-public class InboundRecorder {
-    public void declare(List<Declaration> methods, String frameworkPath) {
+public class HttpRecorder {
+    public void declare(List<EndpointMetadata> methods, String frameworkPath) {
         Arc.container().instance(Endpoints.class).get().declare(methods, frameworkPath);
     }
 

@@ -1,17 +1,19 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Crowd;
-import dev.curfew.deadline.Headers;
-import dev.curfew.deadline.Lifecycle;
-import dev.curfew.deadline.Operation;
-import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Criticality;
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.Stops;
+import dev.curfew.internal.overload.Admission;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Lifecycle;
+import dev.curfew.internal.scope.Operation;
+import dev.curfew.internal.scope.Stops;
+import dev.curfew.internal.telemetry.OperationMeters;
+import dev.curfew.internal.telemetry.Tracing;
+import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
-import dev.curfew.telemetry.Tracing;
 import io.netty.channel.Channel;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.vertx.core.MultiMap;
@@ -31,8 +33,9 @@ import org.jboss.logging.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
 /** One request's scope. Expiry, a disconnect and the answer all end it here, and it is answered exactly once. */
-final class Exchange extends Scope {
+final class HttpScope extends AbstractScope {
     private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized(Headers.REQUEST_ID);
+    private static final CharSequence CRITICALITY = HttpHeaders.createOptimized(Headers.CRITICALITY);
     private static final CharSequence REPLAYED = HttpHeaders.createOptimized(Headers.REPLAYED);
     private static final CharSequence PROBLEM_TYPE = HttpHeaders.createOptimized(Problem.MEDIA_TYPE);
     private static final Pattern TRACE_PARENT =
@@ -65,13 +68,13 @@ final class Exchange extends Scope {
     private volatile boolean invoking;
 
     private volatile boolean ended;
-    private boolean begun;
+    private boolean admitted;
     private @Nullable Problem badHeader;
-    private @Nullable Set<Exchange> lasting;
+    private @Nullable Set<HttpScope> lasting;
     private @Nullable Problem problem;
     private @Nullable Throwable bug;
 
-    Exchange(Gate gate, RoutingContext routing, long offerMs, long startNanos) {
+    HttpScope(Gate gate, RoutingContext routing, long offerMs, long startNanos) {
         super(
                 Vertx.currentContext(),
                 gate.endpoints.unrouted().operation(),
@@ -85,24 +88,24 @@ final class Exchange extends Scope {
     }
 
     /** Null for a request that has not passed the gate. */
-    static @Nullable Exchange ofThisRequest() {
-        return find() instanceof Exchange exchange ? exchange : null;
+    static @Nullable HttpScope ofThisRequest() {
+        return find() instanceof HttpScope scope ? scope : null;
     }
 
     /**
-     * Starts the clock and sends the request on. One that is pipelined behind unread answers waits for its reader.
+     * Opens the scope and sends the request on. One that is pipelined behind unread answers waits for its reader.
      *
      * @param refusal what its timeout header earns it, unless its endpoint turns out to have no deadline
      */
-    void begin(@Nullable Loop home, Channel connection, @Nullable Problem refusal) {
+    void begin(@Nullable EventLoopState home, Channel connection, @Nullable Problem refusal) {
         if (home != null) {
             postponeTimer();
             home.arrived(this);
             if (hasDeadline() || gate.endpoints.anyHasLimit()) {
-                SlowCallers.spareOtherStreams(routing.request());
+                SlowClients.spareOtherStreams(routing.request());
             }
         }
-        begun = true;
+        admitted = true;
         badHeader = refusal;
         open(Stage.AUTHENTICATION);
         routing.addEndHandler(done -> execute(this::end));
@@ -110,7 +113,7 @@ final class Exchange extends Scope {
             end();
         }
         if (!connection.isWritable() && isStoppable()) {
-            SlowCallers.whenFlushed(
+            SlowClients.whenFlushed(
                     routing.request(),
                     () -> execute(() -> {
                         if (!ended) {
@@ -123,7 +126,7 @@ final class Exchange extends Scope {
     }
 
     /** Its loop's first beat since it came has passed. From now on it has a timer, and {@link #enlist}s in the set. */
-    void outlast(Set<Exchange> running) {
+    void outlast(Set<HttpScope> running) {
         if (!ended || isStoppable()) {
             startTimer();
         }
@@ -153,7 +156,7 @@ final class Exchange extends Scope {
             execute(this::enlist);
         }
         if (ended && hasDeadline() && !matched.declared().outlastsHangUp) {
-            stop(OVER);
+            stop(Stops.CALLER_GONE);
         }
         if (badHeader != null && !matched.declared().noDeadline) {
             throw badHeader;
@@ -165,16 +168,16 @@ final class Exchange extends Scope {
         invoking = true;
         check();
         if (progress.compareAndExchange(Progress.WAITING, Progress.INVOKED) == Progress.REFUSED) {
-            throw OVER;
+            throw Stops.CALLER_GONE;
         }
         invoked = true;
         lifecycle().methodBegins();
     }
 
-    /** Quarkus does that too, but at once. At a deadline it is left alone, since others may be waiting for it. */
+    /** Cancels the future after a hang-up, but not at once as Quarkus would. At a deadline it is left alone, since others may be waiting for it. */
     void cancelAfterHangUp(CompletableFuture<?> result) {
         lifecycle().budget().listen(reason -> {
-            if (reason.code().equals(OVER.code())) {
+            if (reason.code().equals(Stops.CALLER_GONE.code())) {
                 lifecycle().when(Lifecycle.Due.CANCEL, () -> result.cancel(true));
             }
         });
@@ -222,7 +225,7 @@ final class Exchange extends Scope {
             span.with("curfew.stage", stage).with(Tracing.BUDGET, budget().millis());
         }
         if (response.headWritten()) {
-            SlowCallers.cutOff(routing.request());
+            SlowClients.cutOff(routing.request());
         } else if (!response.closed()) {
             response.setStatusCode(reason.status())
                     .putHeader(HttpHeaders.CONTENT_TYPE, PROBLEM_TYPE)
@@ -265,17 +268,15 @@ final class Exchange extends Scope {
         Problem sent = problem;
         int status = sent != null ? sent.status() : response.ended() ? response.getStatusCode() : 499;
         Endpoint matched = endpoint;
-        OperationMeters meters = matched == null ? gate.endpoints.unrouted() : matched.meters();
+        OperationMeters meters = (matched == null ? gate.endpoints.unrouted() : matched).meters();
         if (lasting != null) {
             lasting.remove(this);
         }
 
-        meters.record(
-                status,
-                response.headers().contains(REPLAYED),
-                sent,
-                budget().millis(),
-                System.nanoTime() - startNanos());
+        meters.recordRequest(status, response.headers().contains(REPLAYED), sent, System.nanoTime() - startNanos());
+        if (hasDeadline()) {
+            meters.recordBudget(budget().millis());
+        }
         if (sent != null && Admission.gave(sent)) {
             gate.log.logRefusal(this, sent);
         } else if (status >= 499 && (sent != null || isStoppable())) {
@@ -283,18 +284,20 @@ final class Exchange extends Scope {
             gate.log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
         }
         boolean timed = matched != null && hasDeadline();
-        if (status != 499 && (sent != null || timed) && SlowCallers.mayRemain(routing.request())) {
+        if (status != 499 && (sent != null || timed) && SlowClients.mayRemain(routing.request())) {
             long leftNanos = budget().millis() == Budget.NONE ? 0 : deadlineNanos() - System.nanoTime();
-            SlowCallers.clear(routing.request(), gate.unread, check -> after(Math.max(leftNanos, LINGER_NANOS), check));
+            SlowClients.clear(routing.request(), gate.unread, check -> after(Math.max(leftNanos, LINGER_NANOS), check));
         }
-        if (!begun || !isStoppable()) {
+        if (!admitted) {
             disarm();
-        } else if (sent != null && (Stops.isStopOrOverload(sent) || sent.equals(LastCall.SHUTTING_DOWN))) {
+        } else if (!isStoppable()) {
+            finish();
+        } else if (sent != null && (Stops.isStopOrOverload(sent) || sent.equals(GracefulShutdown.SHUTTING_DOWN))) {
             stopWork(sent);
         } else if (status != 499) {
             finish();
         } else if (matched == null || !matched.declared().outlastsHangUp) {
-            stopWork(OVER);
+            stopWork(Stops.CALLER_GONE);
         }
     }
 
@@ -326,8 +329,20 @@ final class Exchange extends Scope {
     }
 
     @Override
-    public void turnedAway(Crowd crowd) {
-        gate.admission.backlog.refused(operation(), budget().millis(), crowd, System.nanoTime());
+    protected @Nullable Criticality askedCriticality() {
+        MultiMap headers = routing.request().headers();
+        return headers.contains(CRITICALITY) ? Headers.criticality(headers.getAll(CRITICALITY)) : null;
+    }
+
+    @Override
+    public void reportBacklog(long waitNanos) {
+        gate.admission.reportBacklog(operation().name(), criticality(), waitNanos, System.nanoTime());
+    }
+
+    /** Null once its method has been called. */
+    @Nullable
+    WorkerQueue workersToWaitFor() {
+        return invoking || endpoint == null ? null : gate.workers;
     }
 
     @Override

@@ -1,13 +1,14 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
-import dev.curfew.deadline.Lifecycle;
 import dev.curfew.deadline.Stage;
+import dev.curfew.internal.scope.Checkpoints;
+import dev.curfew.internal.scope.Checkpoints.Point;
+import dev.curfew.internal.scope.Lifecycle;
 import dev.curfew.problem.Problem;
 import io.quarkus.arc.Arc;
 import io.smallrye.mutiny.CompositeException;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
-import jakarta.ws.rs.NotFoundException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -29,11 +30,11 @@ public final class MethodHooks implements HandlerChainCustomizer {
             return List.of();
         }
         return method.getHandlerChainCustomizers().stream()
-                .filter(Declaration.class::isInstance)
+                .filter(EndpointMetadata.class::isInstance)
                 .<ServerRestHandler>mapMulti((declared, handlers) -> {
                     switch (phase) {
                         case AFTER_MATCH ->
-                            handlers.accept(new Matched((Declaration) declared, method.getHttpMethod()));
+                            handlers.accept(new Matched((EndpointMetadata) declared, method.getHttpMethod()));
 
                         case BEFORE_METHOD_INVOKE -> handlers.accept(MethodHooks::beforeMethod);
                         case AFTER_METHOD_INVOKE -> handlers.accept(MethodHooks::afterMethod);
@@ -45,10 +46,10 @@ public final class MethodHooks implements HandlerChainCustomizer {
     }
 
     private static final class Matched implements ServerRestHandler {
-        private final Declaration declared;
+        private final EndpointMetadata declared;
         private volatile @Nullable Endpoint endpoint;
 
-        Matched(Declaration declared, String httpMethod) {
+        Matched(EndpointMetadata declared, String httpMethod) {
             declared.httpMethod = httpMethod;
             this.declared = declared;
         }
@@ -60,14 +61,13 @@ public final class MethodHooks implements HandlerChainCustomizer {
                 known = Arc.container().instance(Endpoints.class).get().of(declared);
                 endpoint = known;
             }
-            if (!known.on()) {
-                throw new NotFoundException();
-            }
-            Exchange exchange = Exchange.ofThisRequest();
-            if (exchange != null) {
-                exchange.routeTo(known);
-                if (SlowCallers.hasUnreadBody(rest.unwrap(HttpServerRequest.class))) {
-                    exchange.enter(Stage.BODY);
+
+            HttpScope scope = HttpScope.ofThisRequest();
+            if (scope != null) {
+                scope.routeTo(known);
+                Checkpoints.reach(scope, Point.ARRIVAL);
+                if (SlowClients.hasUnreadBody(rest.unwrap(HttpServerRequest.class))) {
+                    scope.enter(Stage.BODY);
                 }
             }
         }
@@ -75,31 +75,31 @@ public final class MethodHooks implements HandlerChainCustomizer {
 
     /** For a blocking method this runs on its worker thread, which the request may have waited for. */
     private static void beforeMethod(ResteasyReactiveRequestContext rest) {
-        Exchange exchange = Exchange.ofThisRequest();
-        if (exchange != null) {
-            exchange.enter(Stage.HANDLER);
-            exchange.invoke();
+        HttpScope scope = HttpScope.ofThisRequest();
+        if (scope != null) {
+            scope.enter(Stage.HANDLER);
+            scope.invoke();
         }
     }
 
     /** On a hang-up Quarkus would cancel at once and destroy the request's beans, which leaves no room for clean-up. */
     private static void afterMethod(ResteasyReactiveRequestContext rest) {
-        Exchange exchange = Exchange.ofThisRequest();
-        if (exchange == null || !exchange.isStoppable()) {
+        HttpScope scope = HttpScope.ofThisRequest();
+        if (scope == null || !scope.isStoppable()) {
             return;
         }
-        exchange.lifecycle().methodReturned();
+        scope.lifecycle().methodReturned();
         if (rest.getResult() instanceof Uni<?> uni) {
-            await(rest, exchange.lifecycle(), exchange.cancelIfStuck(uni));
+            await(rest, scope.lifecycle(), scope.cancelIfStuck(uni));
         } else if (rest.getResult() instanceof CompletionStage<?> stage) {
             if (stage instanceof CompletableFuture<?> future) {
-                exchange.cancelAfterHangUp(future);
+                scope.cancelAfterHangUp(future);
             }
-            await(rest, exchange.lifecycle(), Uni.createFrom().completionStage(stage));
+            await(rest, scope.lifecycle(), Uni.createFrom().completionStage(stage));
         } else if (rest.getResult() instanceof Flow.Publisher<?> stream) {
-            rest.setResult(Streams.bound(exchange, stream, rest::close));
+            rest.setResult(StreamResults.bound(scope, stream, rest::close));
         } else {
-            exchange.lifecycle().methodEnded();
+            scope.lifecycle().methodEnded();
         }
     }
 
@@ -122,10 +122,11 @@ public final class MethodHooks implements HandlerChainCustomizer {
     }
 
     private static void beforeAnswer(ResteasyReactiveRequestContext rest) {
-        Exchange exchange = Exchange.ofThisRequest();
-        if (exchange != null) {
-            exchange.lifecycle().methodEnded();
-            if (!exchange.claim()) {
+        HttpScope scope = HttpScope.ofThisRequest();
+        if (scope != null) {
+            Checkpoints.reach(scope, Point.ANSWER);
+            scope.lifecycle().methodEnded();
+            if (!scope.claim()) {
                 skipTheRest(rest);
             }
         }
@@ -140,16 +141,16 @@ public final class MethodHooks implements HandlerChainCustomizer {
     public static final class BeforeMappers implements ServerRestHandler {
         @Override
         public void handle(ResteasyReactiveRequestContext rest) {
-            Exchange exchange = Exchange.ofThisRequest();
+            HttpScope scope = HttpScope.ofThisRequest();
             Throwable failure = rest.getThrowable();
-            if (exchange != null && failure != null) {
+            if (scope != null && failure != null) {
                 boolean onlyCarries = failure instanceof CompletionException || failure instanceof CompositeException;
-                Problem ours = exchange.explain(failure);
+                Problem ours = scope.explain(failure);
                 if (ours != null) {
-                    exchange.refuse(ours, null);
+                    scope.refuse(ours, null);
                 } else if ((onlyCarries ? failure.getCause() : failure) instanceof Problem own
-                        && exchange.mayAnswerWith(own)) {
-                    exchange.refuse(own, null);
+                        && scope.mayAnswerWith(own)) {
+                    scope.refuse(own, null);
                 }
             }
             beforeAnswer(rest);

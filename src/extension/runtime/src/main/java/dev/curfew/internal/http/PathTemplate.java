@@ -1,4 +1,4 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -7,15 +7,17 @@ import java.util.List;
  * Matches at least the paths that lead to a JAX-RS method. Each refusal at the gate tries every method's, so a regular
  * expression would add a twentieth to its cost.
  */
-final class PathShape {
+final class PathTemplate {
     private static final String ONE = "*";
     private static final String ANY = "**";
 
     /** Each is a fixed text, {@link #ONE} segment, or {@link #ANY} number of them. */
     private final String[] parts;
 
+    final int fixedCharacters;
+
     /** A parameter with a pattern of its own may span segments. */
-    PathShape(String template) {
+    PathTemplate(String template) {
         List<String> found = new ArrayList<>();
         for (String segment :
                 template.replaceAll("\\{[^{}]*:(?:[^{}]|\\{[^{}]*})*}", "{:}").split("/", -1)) {
@@ -24,6 +26,7 @@ final class PathShape {
             }
         }
         parts = found.toArray(String[]::new);
+        fixedCharacters = template.replaceAll("\\{(?:[^{}]|\\{[^{}]*})*}|/", "").length();
     }
 
     boolean isOpenAtStart() {

@@ -1,4 +1,4 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -20,11 +20,11 @@ import java.util.function.Function;
  * What can outlast an answer: a request body that keeps coming, and an answer that the caller does not read. Vert.x
  * would hold either for ever, and offers no way to end them, so this goes down to Netty.
  */
-public final class SlowCallers {
+public final class SlowClients {
     /** A smaller answer fits the socket's buffer, unless that is full already. */
     private static final long LARGE_ANSWER = 16 << 10;
 
-    private SlowCallers() {}
+    private SlowClients() {}
 
     /** HTTP/2 need not announce a body, so there every method but GET and HEAD counts as having one. */
     public static boolean announcesBody(HttpServerRequest request) {
@@ -66,26 +66,26 @@ public final class SlowCallers {
      */
     static void clear(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
         if (mayBeStuck(request)) {
-            new Remains(request, unread, later).watch();
+            new LingeringClose(request, unread, later).watch();
             return;
         }
         // A small body has mostly come with its head, and is gone once the loop has handled what it has read.
         request.resume();
         connectionOf(request).eventLoop().execute(() -> {
             if (hasUnreadBody(request)) {
-                new Remains(request, unread, later).watch();
+                new LingeringClose(request, unread, later).watch();
             }
         });
     }
 
     /** Holds on to its request, so it lets go as soon as there is nothing left to cut off. */
-    private static final class Remains implements Runnable, ChannelFutureListener {
+    private static final class LingeringClose implements Runnable, ChannelFutureListener {
         private final HttpServerRequest request;
         private final UnreadAnswers unread;
         private final ScheduledFuture<?> timer;
         private boolean read;
 
-        Remains(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
+        LingeringClose(HttpServerRequest request, UnreadAnswers unread, Function<Runnable, ScheduledFuture<?>> later) {
             this.request = request;
             this.unread = unread;
             this.read = !mayBeStuck(request);
@@ -156,10 +156,10 @@ public final class SlowCallers {
      * deadline callers hang up as a matter of course, and on HTTP/2 that must not cost the other streams their answers.
      */
     public static Future<Void> closeUnlessShared(HttpConnection connection) {
-        Exchange exchange = Exchange.ofThisRequest();
+        HttpScope scope = HttpScope.ofThisRequest();
         boolean shared =
                 ((ConnectionBase) connection).channelHandlerContext().handler() instanceof Http2ConnectionHandler;
-        return shared && exchange != null && exchange.isStoppable() ? Future.succeededFuture() : connection.close();
+        return shared && scope != null && scope.isStoppable() ? Future.succeededFuture() : connection.close();
     }
 
     /** Ends the HTTP/2 stream if it is still open, or the HTTP/1 connection without waiting for it to drain. */

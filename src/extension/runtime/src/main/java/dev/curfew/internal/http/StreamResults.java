@@ -1,7 +1,7 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
-import dev.curfew.deadline.Lifecycle;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.Lifecycle;
+import dev.curfew.internal.scope.StopToken;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import java.util.List;
@@ -10,22 +10,22 @@ import java.util.concurrent.Flow;
 import org.jboss.resteasy.reactive.RestMulti;
 
 /** Ends an endpoint's stream with its request. */
-final class Streams {
-    private Streams() {}
+final class StreamResults {
+    private StreamResults() {}
 
     /** A {@code RestMulti} stays one, since Quarkus asks it for the status and headers. */
-    static <T> Flow.Publisher<T> bound(Exchange exchange, Flow.Publisher<T> stream, Runnable release) {
+    static <T> Flow.Publisher<T> bound(HttpScope scope, Flow.Publisher<T> stream, Runnable release) {
         Multi<T> bound = (stream instanceof Multi<T> multi
                         ? multi
                         : Multi.createFrom().publisher(stream))
                 .onSubscription()
-                .invoke(subscription -> exchange.lifecycle().budget().listen(reason -> {
-                    StopToken.reportFailure(exchange.lifecycle().budget());
+                .invoke(subscription -> scope.lifecycle().budget().listen(reason -> {
+                    StopToken.reportFailure(scope.lifecycle().budget());
                     subscription.cancel();
-                    exchange.lifecycle().methodEnded();
-                    exchange.lifecycle().when(Lifecycle.Due.RECLAIM, release);
+                    scope.lifecycle().methodEnded();
+                    scope.lifecycle().when(Lifecycle.Due.RECLAIM, release);
                 }))
-                .filter(item -> exchange.claim());
+                .filter(item -> scope.claim());
         if (stream instanceof RestMulti.SyncRestMulti<T> rest) {
             var copy = RestMulti.fromMultiData(bound)
                     .withDemand(rest.getDemand())

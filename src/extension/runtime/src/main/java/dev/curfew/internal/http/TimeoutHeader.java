@@ -1,7 +1,7 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Headers;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;

@@ -1,16 +1,21 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
 import io.agroal.pool.ConnectionHandler;
 import java.sql.SQLException;
 
-/** Internal: the build makes Agroal call this as a connection comes back, by whatever way, before it is reset. */
+/** The build makes Agroal call this as a connection comes back, by whatever way, before it is reset. */
 public final class AgroalHook {
     private AgroalHook() {}
 
     public static void beforeReturn(ConnectionHandler handler) {
-        Backend backend = DriverFront.backendOf(handler.rawConnection());
+        JdbcConnection backend = QueryExecutorWrapper.backendOf(handler.rawConnection());
         if (backend == null) {
             return;
+        }
+        JdbcPermit permit = backend.permit;
+        if (permit != null) {
+            backend.permit = null;
+            permit.release(false);
         }
         JdbcLease lease = backend.lease;
         boolean fit = lease == null || lease.close();

@@ -1,6 +1,6 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
-import dev.curfew.postgres.SqlTraits;
+import dev.curfew.internal.sql.SqlTraits;
 import java.sql.SQLException;
 
 /** Something that the driver is about to send, and whose answer it waits for. */

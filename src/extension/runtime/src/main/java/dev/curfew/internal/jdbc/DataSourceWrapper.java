@@ -1,4 +1,4 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.AgroalDataSourceMetrics;
@@ -8,8 +8,8 @@ import java.util.function.IntSupplier;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.QueryExecutor;
 
-/** Internal: a datasource as the application sees it. The build makes a subclass that passes every other method on. */
-public abstract class JdbcSource implements AgroalDataSource {
+/** A datasource as the application sees it. The build makes a subclass that passes every other method on. */
+public abstract class DataSourceWrapper implements AgroalDataSource {
     protected final AgroalDataSource stock;
     private final transient JdbcPool pool;
 
@@ -30,13 +30,13 @@ public abstract class JdbcSource implements AgroalDataSource {
     }
 
     @SuppressWarnings("this-escape") // The method reference is only kept.
-    protected JdbcSource(String name, AgroalDataSource stock) {
+    protected DataSourceWrapper(String name, AgroalDataSource stock) {
         this.stock = stock;
-        this.pool = new JdbcPool(name, stock, this::newDriverFront);
+        this.pool = new JdbcPool(name, stock, this::newExecutorWrapper);
     }
 
     // These two make the build's subclasses.
-    protected abstract DriverFront newDriverFront(BaseConnection driver, QueryExecutor executor);
+    protected abstract QueryExecutorWrapper newExecutorWrapper(BaseConnection driver, QueryExecutor executor);
 
     protected abstract Metrics newMetrics(AgroalDataSourceMetrics metrics, IntSupplier queued);
 

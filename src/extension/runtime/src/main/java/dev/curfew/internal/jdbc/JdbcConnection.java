@@ -1,13 +1,14 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.postgres.Server;
-import dev.curfew.postgres.SqlStates;
-import dev.curfew.postgres.SqlTraits;
-import dev.curfew.postgres.Timeouts;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.sql.CancelSchedule;
+import dev.curfew.internal.sql.PoolerMode;
+import dev.curfew.internal.sql.SessionTimeouts;
+import dev.curfew.internal.sql.SqlTraits;
+import dev.curfew.internal.sql.StandbyStatus;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,33 +21,29 @@ import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.TransactionState;
 
 /** One physical connection, through its borrowers: what we have set on it, and the SQL of our own that it takes. */
-final class Backend {
-    private static final long FRESH_NANOS = 1_000_000_000;
-
-    /** A statement sent this long after the last question may have met a standby that has been configured for 5 s. */
-    private static final long STALE_NANOS = 3_500_000_000L;
+final class JdbcConnection {
 
     final BaseConnection driver;
-    final QueryExecutor wire;
+    final QueryExecutor executor;
+    final StandbyStatus standby = new StandbyStatus();
 
-    /** Whoever sends holds it. What is sent while it is held is our own SQL, and passes the front untouched. */
+    /** Whoever sends holds it. What is sent while it is held is our own SQL, and passes the wrapper untouched. */
     final ReentrantLock lock = new ReentrantLock();
 
     /** Null while its borrower has no deadline, and while it is idle. */
     volatile @Nullable JdbcLease lease;
 
+    /** That of a borrower who has no lease. */
+    volatile @Nullable JdbcPermit permit;
+
     // These are guarded by the lock. Until a borrower has had a deadline, nothing is known and nothing has been set.
-    private volatile @Nullable Timeouts timeouts;
+    private volatile @Nullable SessionTimeouts timeouts;
     private boolean pooled;
     private boolean restored = true;
-    private boolean ownTimeoutsTouched;
 
-    private volatile boolean standby;
-    private volatile long askedNanos = System.nanoTime() - STALE_NANOS;
-
-    Backend(BaseConnection driver, QueryExecutor wire) {
+    JdbcConnection(BaseConnection driver, QueryExecutor executor) {
         this.driver = driver;
-        this.wire = wire;
+        this.executor = executor;
     }
 
     @Nullable
@@ -78,7 +75,9 @@ final class Backend {
                 fit(Budget.NONE, Budget.NONE, false);
                 restored = !inTransaction();
             }
-            ownTimeoutsTouched |= command.sql.setsTimeout();
+            if (timeouts != null) {
+                timeouts.passed(command.sql);
+            }
             command.send(false);
         } finally {
             lock.unlock();
@@ -88,9 +87,9 @@ final class Backend {
     /** Call it before the first statement under a deadline. */
     void greet() throws SQLException {
         if (timeouts == null) {
-            try (ResultSet row = query(Timeouts.GREETING)) {
+            try (ResultSet row = query(SessionTimeouts.GREETING)) {
                 pooled = row.getInt(1) != driver.getBackendPID();
-                timeouts = new Timeouts(row.getString(2), row.getString(3));
+                timeouts = new SessionTimeouts(row.getString(2), row.getString(3));
             }
         }
     }
@@ -101,21 +100,19 @@ final class Backend {
     }
 
     boolean inTransaction() {
-        return wire.getTransactionState() != TransactionState.IDLE;
+        return executor.getTransactionState() != TransactionState.IDLE;
     }
 
     /** Sets the timeouts for the next statement, if those in force do not fit. */
     void fit(long leftMs, long maxMs, boolean driverBegins) throws SQLException {
-        Timeouts known = requireNonNull(timeouts);
+        SessionTimeouts known = requireNonNull(timeouts);
         boolean begins = driverBegins && !inTransaction();
         known.inTransaction(inTransaction());
-        if (wire.getTransactionState() == TransactionState.FAILED) {
+        if (executor.getTransactionState() == TransactionState.FAILED) {
             known.forget();
             return;
         }
-        if (ownTimeoutsTouched && !inTransaction()) {
-            learnOwnTimeouts();
-        }
+        showTimeoutsIfNeeded();
         if (pooled && begins && leftMs != Budget.NONE) {
             known.inTransaction(true);
             try (Statement first = driver.createStatement()) { // The driver sends its BEGIN ahead of this.
@@ -132,11 +129,9 @@ final class Backend {
 
     /** Opens a transaction of our own, behind the driver's back. */
     void begin(long leftMs, long maxMs) throws SQLException {
-        Timeouts known = requireNonNull(timeouts);
+        SessionTimeouts known = requireNonNull(timeouts);
         known.inTransaction(false);
-        if (ownTimeoutsTouched) {
-            learnOwnTimeouts();
-        }
+        showTimeoutsIfNeeded();
         known.inTransaction(true);
         send("BEGIN; " + requireNonNullElse(known.fit(leftMs, maxMs, false, false), ""));
     }
@@ -147,20 +142,19 @@ final class Backend {
 
     /** A statement of the application's has succeeded. */
     void sent(SqlTraits sql) throws SQLException {
-        Timeouts known = requireNonNull(timeouts);
-        known.inTransaction(inTransaction());
+        requireNonNull(timeouts).ran(sql, inTransaction());
         if (sql.setsTimeout()) {
-            learnOwnTimeouts();
-        } else if (sql.controlsTransaction() && inTransaction()) {
-            known.forget(); // A rollback to a savepoint, or a chained commit, may have undone ours.
+            showTimeoutsIfNeeded();
         }
     }
 
-    /** What the application has set inside a transaction may outlast it or not, so then it is asked for again. */
-    private void learnOwnTimeouts() throws SQLException {
-        ownTimeoutsTouched = inTransaction();
+    private void showTimeoutsIfNeeded() throws SQLException {
+        if (!requireNonNull(timeouts).needsShow() || executor.isClosed()) {
+            return;
+        }
         try (var show = (BaseStatement) driver.createStatement()) {
-            show.executeWithFlags(Timeouts.SHOW, QueryExecutor.QUERY_SUPPRESS_BEGIN | QueryExecutor.QUERY_ONESHOT);
+            show.executeWithFlags(
+                    SessionTimeouts.SHOW, QueryExecutor.QUERY_SUPPRESS_BEGIN | QueryExecutor.QUERY_ONESHOT);
             String statement = firstText(show.getResultSet());
             show.getMoreResults();
             requireNonNull(timeouts).shown(statement, firstText(show.getResultSet()));
@@ -174,18 +168,16 @@ final class Backend {
 
     /** The lease is over. What its borrower has read of our timeouts means nothing to the next. */
     void returned() throws SQLException {
-        Timeouts known = timeouts;
+        SessionTimeouts known = timeouts;
         if (known != null) {
             known.inTransaction(inTransaction());
-            if (ownTimeoutsTouched && !inTransaction() && !wire.isClosed()) {
-                learnOwnTimeouts();
-            }
+            showTimeoutsIfNeeded();
             known.returned();
         }
     }
 
     void rollBack() throws SQLException {
-        if (inTransaction() && !wire.isClosed()) {
+        if (inTransaction() && !executor.isClosed()) {
             briefly(() -> send("ROLLBACK"));
         }
     }
@@ -193,14 +185,14 @@ final class Backend {
     /** For a command that is quick, and that no stop watches over. If the network is silent, the connection is closed. */
     void briefly(Command.Action action) throws SQLException {
         try {
-            int ownMs = wire.getNetworkTimeout();
-            wire.setNetworkTimeout(
-                    ownMs > 0 ? Math.min(ownMs, RunningStatement.CONFIRM_MS) : RunningStatement.CONFIRM_MS);
+            int ownMs = executor.getNetworkTimeout();
+            executor.setNetworkTimeout(
+                    ownMs > 0 ? Math.min(ownMs, CancelSchedule.CONFIRM_MS) : CancelSchedule.CONFIRM_MS);
             try {
                 action.run();
             } finally {
-                if (!wire.isClosed()) {
-                    wire.setNetworkTimeout(ownMs);
+                if (!executor.isClosed()) {
+                    executor.setNetworkTimeout(ownMs);
                 }
             }
         } catch (IOException lost) {
@@ -208,40 +200,28 @@ final class Backend {
         }
     }
 
-    /** False behind a pooler in statement mode, which then closes this connection. */
-    boolean tryTransaction() throws SQLException {
+    /** A pooler in statement mode closes this connection for it. */
+    void tryTransaction(PoolerMode pooler) {
         try {
-            send("BEGIN");
-            send("ROLLBACK");
-            return true;
-        } catch (SQLException e) {
-            if (SqlStates.isStatementPooling(e.getMessage())) {
-                return false;
+            if (pooled) {
+                send("BEGIN");
+                send("ROLLBACK");
             }
-            throw e;
+            pooler.transactionWorked();
+        } catch (SQLException e) {
+            pooler.transactionFailed(e.getMessage());
         }
     }
 
-    /** Asks the server, unless it has said so within the last second. */
+    /** Asks the server, unless it has only just said. */
     boolean hasStandby() throws SQLException {
         long now = System.nanoTime();
-        if (now - askedNanos >= FRESH_NANOS) {
-            try (ResultSet row = query("SELECT " + Server.HAS_STANDBY)) {
-                learnOfStandby(row.getBoolean(1), now);
+        if (standby.isDue(now)) {
+            try (ResultSet row = query("SELECT " + StandbyStatus.SQL)) {
+                standby.learn(row.getBoolean(1), now);
             }
         }
-        return standby;
-    }
-
-    void learnOfStandby(boolean present, long asked) {
-        standby = present;
-        askedNanos = asked;
-    }
-
-    /** For any thread. Null if it may have got one since it was last asked. */
-    @Nullable
-    Boolean standbyIfKnown() {
-        return (standby || System.nanoTime() - askedNanos < STALE_NANOS) ? standby : null;
+        return standby.isPresent();
     }
 
     /** Neither this nor {@link #query} makes the driver begin a transaction. */

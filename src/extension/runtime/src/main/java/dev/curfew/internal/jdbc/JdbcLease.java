@@ -1,19 +1,29 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Scope;
+import static java.util.Objects.requireNonNull;
+
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.postgres.ConnectionUse;
-import dev.curfew.postgres.Request;
-import dev.curfew.postgres.Request.Cancel;
-import dev.curfew.postgres.SqlStates;
-import dev.curfew.postgres.SqlTraits;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Checkpoints;
+import dev.curfew.internal.scope.Checkpoints.Point;
+import dev.curfew.internal.scope.Lifecycle;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.scope.Stops;
+import dev.curfew.internal.scope.TokenWatch;
+import dev.curfew.internal.sql.ConnectionUse;
+import dev.curfew.internal.sql.ConnectionUse.Review;
+import dev.curfew.internal.sql.ScopedStatement;
+import dev.curfew.internal.sql.SqlStates;
+import dev.curfew.internal.sql.SqlTraits;
+import dev.curfew.internal.sql.StatementPolicy;
+import dev.curfew.internal.sql.StatementPolicy.Cancel;
+import dev.curfew.internal.sql.StatementPolicy.Sender;
+import dev.curfew.internal.sql.StatementPolicy.Situation;
+import dev.curfew.internal.sql.StatementPolicy.Timeout;
 import dev.curfew.problem.Problem;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,21 +32,33 @@ import org.jspecify.annotations.Nullable;
  */
 final class JdbcLease {
     private final JdbcPool pool;
-    private final Backend backend;
-    private final Scope scope;
-    private final Permit permit;
+    private final JdbcConnection backend;
+    private final AbstractScope scope;
+    private final JdbcPermit permit;
     private final @Nullable JtaTransaction jta;
-    private final ConnectionUse use = new ConnectionUse();
-    private final List<Watch> watches = new CopyOnWriteArrayList<>();
+    private final ConnectionUse use;
+    private final TokenWatch tokens = new TokenWatch(token -> new Watch());
     private volatile @Nullable RunningStatement running;
     private volatile boolean stopped;
 
-    JdbcLease(JdbcPool pool, Backend backend, Scope scope, Permit permit, @Nullable JtaTransaction jta) {
+    JdbcLease(
+            JdbcPool pool,
+            JdbcConnection backend,
+            AbstractScope scope,
+            JdbcPermit permit,
+            @Nullable JtaTransaction jta) {
         this.pool = pool;
         this.backend = backend;
         this.scope = scope;
         this.permit = permit;
         this.jta = jta;
+        this.use = new ConnectionUse(scope);
+    }
+
+    /** Any thread may ask. */
+    boolean isCancellable() {
+        RunningStatement statement = running;
+        return statement != null && statement.request.isBound() && statement.isCancellable();
     }
 
     boolean isDoomed() {
@@ -85,18 +107,21 @@ final class JdbcLease {
 
     /** Refuses a statement, or makes ready for it. It must then end in {@link #succeeded} or {@link #failed}. */
     RunningStatement begin(SqlTraits sql, boolean driverBegins, boolean mayWrap) throws SQLException {
-        Scope by = Scope.findWithin(scope);
-        var statement = new RunningStatement(pool, backend, Request.of(sql, by));
-        Request request = statement.request;
+        AbstractScope by = AbstractScope.findWithin(scope);
+        if (!sql.rollsBack() && (jta == null || !jta.isCommitting())) {
+            Checkpoints.reach(by, sql.commits() ? Point.COMMIT : Point.STATEMENT);
+        }
+        var statement = new RunningStatement(pool, backend, ScopedStatement.of(sql, by));
+        ScopedStatement request = statement.request;
         backend.lock.lock();
         try {
             statement.inCallersTransaction = driverBegins || backend.inTransaction() || use.isDoomed();
             if (statement.inCallersTransaction || sql.controlsTransaction()) {
                 use.join(jta == null ? null : jta.token);
                 use.join(request.token());
-                watch(use.transaction());
+                tokens.add(use.transaction());
             }
-            watch(request.token());
+            tokens.add(request.token());
             running = statement; // Before the check, so that a stop finds it unless the check finds the stop.
             if (request.token() != null) {
                 request.token().scope().lifecycle().beginWait();
@@ -108,13 +133,13 @@ final class JdbcLease {
                         statement,
                         driverBegins,
                         mayWrap,
-                        by != null && by.lifecycle().isInMethod());
+                        by != null && by.lifecycle().isInMethod() ? Sender.WAITS : Sender.MAY_LEAVE);
                 check(statement); // It may have waited inside a pooler.
             } catch (SQLException e) {
                 throw failed(statement, e);
             }
             backend.sending(sql);
-            statement.sending(request.cancel(statement.inCallersTransaction || statement.wrapped));
+            statement.sending(StatementPolicy.cancel(sql, statement.inCallersTransaction || statement.wrapped));
             return statement;
         } finally {
             backend.lock.unlock();
@@ -125,7 +150,7 @@ final class JdbcLease {
     private void check(RunningStatement statement) throws SQLException {
         SqlTraits sql = statement.request.sql();
         boolean decided = jta != null && jta.isCommitting() && sql.controlsTransaction() && !use.isDoomed();
-        Throwable reason = decided ? null : use.reasonToRefuse(statement.request);
+        Throwable reason = decided ? null : use.reasonToRefuse(statement.request, System.nanoTime());
         if (reason != null) {
             stopped = true;
             use.refused(sql, reason, statement.inCallersTransaction);
@@ -133,43 +158,49 @@ final class JdbcLease {
         }
     }
 
-    /**
-     * A timeout cannot be called back, and work on another thread may have been left to outlast the answer. So only the
-     * method's own thread gets one. Nor does a statement that may commit inside itself and then wait for a standby.
-     */
-    private void prepare(RunningStatement statement, boolean driverBegins, boolean mayWrap, boolean inMethod)
+    /** Sends what the {@link StatementPolicy} wants ahead of the statement. */
+    private void prepare(RunningStatement statement, boolean driverBegins, boolean mayWrap, Sender sender)
             throws SQLException {
-        Request request = statement.request;
+        ScopedStatement request = statement.request;
         SqlTraits sql = request.sql();
-        if (sql.commits() || sql.rollsBack()) {
-            backend.greet();
-            return;
-        }
-        long leftMs = inMethod ? request.millisLeft() : Budget.NONE;
-        if (use.isDoomed()) {
+        if (use.isDoomed() && !sql.endsTransaction()) {
             // It must not fail, and must leave no more behind than it would have inside the transaction.
-            statement.wrapped = true;
             backend.briefly(() -> {
                 backend.greet();
-                backend.begin(leftMs, request.maxStatementMs());
+                wrap(statement, sender);
             });
             return;
         }
         backend.greet();
-        boolean standby = !statement.inCallersTransaction && request.isBound() && backend.hasStandby();
-        statement.wrapped = !statement.inCallersTransaction
-                && mayWrap
-                && request.wantsTransaction(backend.isPooled(), standby)
-                && pool.allowsTransactions();
-        if (statement.wrapped) {
-            backend.begin(leftMs, request.maxStatementMs());
-        } else {
-            backend.fit(standby && !sql.isPlain() ? Budget.NONE : leftMs, request.maxStatementMs(), driverBegins);
+        boolean mayCommit = !statement.inCallersTransaction && !sql.endsTransaction();
+        var where = new Situation(
+                statement.inCallersTransaction,
+                backend.isPooled(),
+                mayCommit && request.isBound() && backend.hasStandby());
+        Timeout timeout = StatementPolicy.timeout(sql, sender, where);
+        if (mayWrap
+                && pool.pooler.allowsTransactions()
+                && StatementPolicy.needsTransaction(sql, request.isBound(), where)) {
+            wrap(statement, sender);
+        } else if (timeout != Timeout.UNCHANGED) {
+            backend.fit(millisFor(request, timeout), request.maxStatementMs(), driverBegins);
         }
     }
 
+    private void wrap(RunningStatement statement, Sender sender) throws SQLException {
+        ScopedStatement request = statement.request;
+        statement.wrapped = true;
+        var inside = new Situation(true, backend.isPooled(), backend.standby.isPresent());
+        backend.begin(
+                millisFor(request, StatementPolicy.timeout(request.sql(), sender, inside)), request.maxStatementMs());
+    }
+
+    private static long millisFor(ScopedStatement request, Timeout timeout) {
+        return timeout == Timeout.FROM_BUDGET ? request.millisLeft(System.nanoTime()) : Budget.NONE;
+    }
+
     boolean mustStop(RunningStatement statement) {
-        return use.reasonToStop(statement.request) != null;
+        return use.reasonToStop(statement.request, System.nanoTime()) != null;
     }
 
     /** Throws if a stop has caught its transaction meanwhile, so that nothing takes it for done. */
@@ -201,7 +232,7 @@ final class JdbcLease {
 
     /** Returns what to throw: our own reason, if the failure is of our making. */
     SQLException failed(RunningStatement statement, SQLException failure) {
-        Request request = statement.request;
+        ScopedStatement request = statement.request;
         statement.sending(Cancel.NEVER);
         backend.lock.lock();
         try {
@@ -232,16 +263,9 @@ final class JdbcLease {
     }
 
     private @Nullable Throwable explain(RunningStatement statement, SQLException failure) {
-        if (!SqlStates.ranOutOfTime(failure.getSQLState()) && !statement.wasGivenUp()) {
-            return null;
-        }
-        Request request = statement.request;
-        Throwable reason = use.reasonToStop(request);
-        return reason == null
-                        && request.token() != null
-                        && request.tookTooLong(System.nanoTime() - statement.startNanos)
-                ? pool.operations.statementTooLong(request.token().scope())
-                : reason;
+        return SqlStates.ranOutOfTime(failure.getSQLState()) || statement.wasGivenUp()
+                ? use.explain(statement.request, statement.startNanos, System.nanoTime())
+                : null;
     }
 
     private void end(RunningStatement statement) {
@@ -260,7 +284,7 @@ final class JdbcLease {
         }
     }
 
-    /** Rolls back a transaction that a stop has caught, since the application's thread may be busy for long. */
+    /** See {@link ConnectionUse#review}. We do it ourselves, since the application's thread may be busy for long. */
     private void reviewTransaction() {
         backend.lock.lock();
         try {
@@ -271,14 +295,16 @@ final class JdbcLease {
                     || (jta != null && jta.isCommitting())) {
                 return;
             }
-            Problem reason = StopToken.reasonToStop(token);
-            boolean putOff = reason != null && token.scope().lifecycle().putsOffRollBack(this::reviewSoon);
-            if (running != null) {
-                return; // A COPY, which ends first.
-            } else if (reason != null && !putOff) {
-                doom(reason);
-            } else if (putOff || StopToken.unlessReleased(token) == null) {
-                backend.briefly(() -> backend.fit(Budget.NONE, Budget.NONE, false)); // It goes on, for now or for good.
+            Review next = use.review(System.nanoTime());
+            if (next == Review.LIFT_TIMEOUTS_FOR_NOW) {
+                token.scope().lifecycle().when(Lifecycle.Due.ROLL_BACK, this::reviewSoon);
+            }
+            if (running != null || next == Review.CARRY_ON) {
+                return; // A COPY ends first.
+            } else if (next == Review.ROLL_BACK) {
+                doom(requireNonNull(StopToken.reasonToStop(token)));
+            } else {
+                backend.briefly(() -> backend.fit(Budget.NONE, Budget.NONE, false));
             }
         } catch (SQLException lost) {
             // The application's thread finds that out for itself.
@@ -306,50 +332,31 @@ final class JdbcLease {
                 end(running);
                 return false; // A COPY that was never finished.
             } else if (token != null && (reason != null || token.hasFailedEarly()) && backend.inTransaction()) {
-                doom(reason != null ? reason : Scope.OVER);
+                doom(reason != null ? reason : Stops.CALLER_GONE);
             }
             if (use.mustBeClosed()) {
                 return false;
-            } else if (use.mayHoldLocks() && !backend.isPooled() && !backend.wire.isClosed()) {
+            } else if (use.mayHoldLocks() && !backend.isPooled() && !backend.executor.isClosed()) {
                 backend.briefly(() ->
                         backend.driver.execSQLQuery(ConnectionUse.UNLOCK_ALL).close());
             }
             backend.returned();
-            return !backend.wire.isClosed();
+            return !backend.executor.isClosed();
         } catch (SQLException lost) {
             return false;
         } finally {
             backend.lease = null;
             backend.lock.unlock();
-            watches.forEach(watch -> watch.token.forget(watch));
+            tokens.close();
             permit.release(stopped);
         }
     }
 
-    private void watch(@Nullable StopToken token) {
-        if (token == null) {
-            return;
-        }
-        for (Watch known : watches) {
-            if (known.token.equals(token)) {
-                return;
-            }
-        }
-        var watch = new Watch(token);
-        watches.add(watch);
-        token.listen(watch);
-    }
-
     /** It is told on an event loop, so it must not wait for the backend's lock. */
     private final class Watch implements StopToken.Listener {
-        final StopToken token;
-
-        Watch(StopToken token) {
-            this.token = token;
-        }
 
         @Override
-        public void stop(Problem reason) {
+        public void onStop(Problem reason) {
             RunningStatement statement = running;
             if (statement != null && mustStop(statement)) {
                 statement.interrupt();
@@ -358,7 +365,7 @@ final class JdbcLease {
         }
 
         @Override
-        public void release() {
+        public void onLifted() {
             reviewSoon();
         }
     }

@@ -1,58 +1,41 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curfew.deadline.StopToken;
-import dev.curfew.problem.Problem;
-import dev.curfew.queue.Borrower;
-import dev.curfew.queue.Lender;
+import dev.curfew.internal.overload.Allocator;
+import dev.curfew.internal.overload.Permit;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.StopToken;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One thread's wait for a connection: first in our queue, if it has a deadline, and then in Agroal's. A permit ends with
- * its token at the latest, so a connection that the application leaks costs none.
- */
-final class Permit extends Borrower<Object> implements StopToken.Listener {
-    private final Lender<Object> lender;
-    private final @Nullable StopToken token;
-
-    /** Completed with this object itself if the wait has lost its deadline, and so needs no permit. */
-    private final CompletableFuture<Object> granted = new CompletableFuture<>();
-
-    private final AtomicBoolean released = new AtomicBoolean();
+/** One thread's wait for a connection: first in our queue, and then in Agroal's. */
+final class JdbcPermit extends Permit {
+    private final AbstractScope user;
+    private volatile BooleanSupplier cancellable = () -> false;
 
     // These are guarded by this object's lock. Agroal lets a waiter go only if it is interrupted.
     private @Nullable Thread inAgroal;
     private boolean interrupted;
     private @Nullable Throwable gaveUp;
 
-    Permit(Lender<Object> lender, @Nullable StopToken token) {
-        super(lender, token);
-        this.lender = lender;
-        this.token = token;
+    JdbcPermit(Allocator<Object> allocator, AbstractScope user, @Nullable StopToken token) {
+        super(allocator, user, token, 0);
+        this.user = user;
     }
 
     /** @param patience the pool's own acquisition timeout, which covers both waits. Zero stands for none */
     <T> T await(Command.Source<T> fromAgroal, Duration patience) throws SQLException {
-        if (token == null) {
-            return fromAgroal.get();
-        }
-        token.listen(this);
         ScheduledFuture<?> timer = null;
         try {
-            if (!lender.borrow(this)) {
-                if (!patience.isZero()) {
-                    timer = token.scope()
-                            .after(patience.toNanos(), () -> giveUp(new SQLException("Sorry, acquisition timeout!")));
-                }
-                granted.join();
+            if (!ask() && !patience.isZero()) {
+                timer = user.after(patience.toNanos(), () -> refuse(new SQLException("Sorry, acquisition timeout!")));
             }
+            granted.join();
             return inAgroal(fromAgroal);
         } catch (CompletionException refused) {
             throw asSqlException(requireNonNull(refused.getCause()));
@@ -90,8 +73,9 @@ final class Permit extends Borrower<Object> implements StopToken.Listener {
         return reason instanceof SQLException own ? own : new JdbcLease.Refusal(reason);
     }
 
-    private void giveUp(Throwable reason) {
-        granted.completeExceptionally(reason);
+    @Override
+    protected void refuse(Throwable reason) {
+        super.refuse(reason);
         synchronized (this) {
             gaveUp = reason;
             if (inAgroal != null) {
@@ -101,44 +85,12 @@ final class Permit extends Borrower<Object> implements StopToken.Listener {
         }
     }
 
-    @Override
-    public void stop(Problem reason) {
-        giveUp(reason);
-        release(true);
+    void preemptibleWhile(BooleanSupplier condition) {
+        cancellable = condition;
     }
 
     @Override
-    public void release() {
-        granted.complete(this);
-        release(false);
-    }
-
-    void release(boolean cutShort) {
-        if (token == null) {
-            return;
-        }
-        token.forget(this);
-        if (!granted.isDone() || granted.isCompletedExceptionally() || equals(granted.join())) {
-            lender.withdraw(this);
-        } else if (released.compareAndSet(false, true)) {
-            lender.giveBack(this, granted.join(), cutShort);
-        }
-    }
-
-    @Override
-    protected void lend(Object permit) {
-        if (!granted.complete(permit)) {
-            lender.giveBack(this, permit, true);
-        }
-    }
-
-    @Override
-    protected void refuse(Throwable reason) {
-        granted.completeExceptionally(reason);
-    }
-
-    @Override
-    protected boolean waitsFor(Borrower<Object> other) {
-        return StopToken.ofSameRequest(token, ((Permit) other).token);
+    protected boolean isPreemptible() {
+        return cancellable.getAsBoolean();
     }
 }

@@ -1,14 +1,16 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.Operations;
-import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.overload.Allocator;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Operations;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.sql.CancelSchedule;
+import dev.curfew.internal.sql.PoolerMode;
+import dev.curfew.internal.telemetry.Meters;
 import dev.curfew.problem.Problem;
-import dev.curfew.queue.Lender;
-import dev.curfew.telemetry.Meters;
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration;
 import io.agroal.api.transaction.TransactionIntegration;
@@ -23,7 +25,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.QueryExecutor;
 
@@ -39,13 +40,15 @@ final class JdbcPool {
         UNREACHABLE
     }
 
-    final Operations operations = Arc.container().instance(Operations.class).get();
-    final Lender<Object> permits;
+    final PoolerMode pooler = new PoolerMode();
+    final Allocator<Object> permits;
 
     private final AgroalConnectionPoolConfiguration settings;
-    private final BiFunction<BaseConnection, QueryExecutor, DriverFront> fronts;
+    private final BiFunction<BaseConnection, QueryExecutor, QueryExecutorWrapper> wrappers;
     private final JtaTransactions transactions =
             Arc.container().instance(JtaTransactions.class).get();
+    private final Operations operations =
+            Arc.container().instance(Operations.class).get();
     private final Runnable cancelSent;
     private final Runnable cancelUnconfirmed;
 
@@ -59,31 +62,31 @@ final class JdbcPool {
     /** False with {@code jdbc.transactions=disabled}: a transaction then keeps no connection. */
     private final boolean enlists;
 
-    /** False behind a pooler in statement mode. Null until that has been tried. */
-    private volatile @Nullable Boolean allowsTransactions;
-
-    JdbcPool(String name, AgroalDataSource stock, BiFunction<BaseConnection, QueryExecutor, DriverFront> fronts) {
+    JdbcPool(
+            String name,
+            AgroalDataSource stock,
+            BiFunction<BaseConnection, QueryExecutor, QueryExecutorWrapper> wrappers) {
         this.settings = stock.getConfiguration().connectionPoolConfiguration();
-        this.fronts = fronts;
+        this.wrappers = wrappers;
         enlists = settings.transactionIntegration().getClass()
                 != TransactionIntegration.none().getClass();
         Meters meters = Arc.container().instance(Meters.class).get();
-        permits = new Lender<>(name, 0, false, meters);
+        permits = Allocator.ofPermits(Allocator.Resource.JDBC, name, settings.maxSize(), meters, System::nanoTime);
         cancelSent = meters.counter("curfew.db.cancels.sent", "datasource", name);
         cancelUnconfirmed = meters.counter("curfew.db.cancels.unconfirmed", "datasource", name);
-        for (int i = 0; i < settings.maxSize(); i++) {
-            permits.add(new Object());
-        }
     }
 
     /** Yields Agroal's own connection. Under a deadline it has a lease. */
     Connection borrow(Command.Source<Connection> fromAgroal) throws SQLException {
-        Scope scope = Scope.find();
-        Scope.checkNotKeyed(scope, "JDBC, which Hibernate ORM uses too,");
+        AbstractScope scope = AbstractScope.find();
+        AbstractScope.checkNotKeyed(scope, "JDBC, which Hibernate ORM uses too,");
         StopToken token = scope == null ? null : scope.token();
         boolean bound = token != null || (scope != null && scope.isExempt());
-        if (scope == null || !bound || settings.transactionIntegration().getTransactionAware() != null) {
-            return withFront(fromAgroal.get()); // It has no deadline, or is the transaction's own and has its lease.
+        boolean queues = bound || (scope != null && operations.areRanked() && scope.isOperation());
+        if (scope == null || !queues || settings.transactionIntegration().getTransactionAware() != null) {
+            return withWrapper(fromAgroal.get()); // It has no deadline, or is the transaction's own and has its lease.
+        } else if (!bound) {
+            return borrowInTurn(scope, fromAgroal);
         }
         JtaTransaction jta = enlists ? transactions.current() : null;
         Problem late = StopToken.reportFailure(token);
@@ -95,13 +98,15 @@ final class JdbcPool {
         }
         scope.enter(Stage.QUEUE);
         scope.lifecycle().beginWait();
-        var permit = new Permit(permits, token);
+        var permit = new JdbcPermit(permits, scope, token);
         try {
             Connection connection = permit.await(
-                    () -> jta == null ? probed(fromAgroal) : withFront(fromAgroal.get()),
+                    () -> jta == null ? probed(fromAgroal) : withWrapper(fromAgroal.get()),
                     settings.acquisitionTimeout());
-            Backend backend = DriverFront.install(connection, fronts);
-            backend.lease = new JdbcLease(this, backend, scope, permit, jta);
+            JdbcConnection backend = QueryExecutorWrapper.install(connection, wrappers);
+            var lease = new JdbcLease(this, backend, scope, permit, jta);
+            backend.lease = lease;
+            permit.preemptibleWhile(lease::isCancellable);
             scope.enter(Stage.HANDLER);
             return connection;
         } catch (SQLException | RuntimeException e) {
@@ -113,42 +118,50 @@ final class JdbcPool {
         }
     }
 
-    /** Every connection gets its front at once, since the driver's COPY and large objects keep the one that they find. */
-    private Connection withFront(Connection connection) throws SQLException {
+    /** Work with no deadline only takes its place in its class. */
+    private Connection borrowInTurn(AbstractScope scope, Command.Source<Connection> fromAgroal) throws SQLException {
+        var permit = new JdbcPermit(permits, scope, null);
+        try {
+            Connection connection = permit.await(fromAgroal, settings.acquisitionTimeout());
+            QueryExecutorWrapper.install(connection, wrappers).permit = permit;
+            return connection;
+        } catch (SQLException | RuntimeException e) {
+            permit.release(true);
+            throw e;
+        }
+    }
+
+    /** Every connection gets its wrapper at once, since the driver's COPY and large objects keep the one that they find. */
+    private Connection withWrapper(Connection connection) throws SQLException {
         if (!connection.isClosed()) {
-            DriverFront.install(connection, fronts);
+            QueryExecutorWrapper.install(connection, wrappers);
         }
         return connection;
     }
 
     /** Finds out, before the application has it, whether a pooler refuses transactions. That costs a connection. */
     private Connection probed(Command.Source<Connection> fromAgroal) throws SQLException {
-        Connection connection = withFront(fromAgroal.get());
-        if (allowsTransactions != null || !connection.getAutoCommit()) {
+        Connection connection = withWrapper(fromAgroal.get());
+        if (!pooler.isUntried() || !connection.getAutoCommit()) {
             return connection;
         }
-        Backend backend = DriverFront.install(connection, fronts);
-        boolean allowed;
+        JdbcConnection backend = QueryExecutorWrapper.install(connection, wrappers);
+
         backend.lock.lock();
         try {
             backend.greet();
-            allowed = !backend.isPooled() || backend.tryTransaction();
+            backend.tryTransaction(pooler);
         } catch (SQLException lost) {
             return connection; // The application finds that out for itself.
         } finally {
             backend.lock.unlock();
         }
-        allowsTransactions = allowed;
-        if (allowed) {
+        if (pooler.allowsTransactions()) {
             return connection;
         }
-        backend.wire.abort();
+        backend.executor.abort();
         connection.close();
-        return withFront(fromAgroal.get());
-    }
-
-    boolean allowsTransactions() {
-        return !Boolean.FALSE.equals(allowsTransactions);
+        return withWrapper(fromAgroal.get());
     }
 
     void inBackground(Runnable work) {
@@ -160,11 +173,11 @@ final class JdbcPool {
     }
 
     /** Returns whether the server has confirmed it, by closing that socket. The driver would wait 10 s, and not tell. */
-    boolean cancel(Backend backend) {
+    boolean cancel(JdbcConnection backend) {
         cancelSent.run();
         try {
             return inTime(() -> {
-                backend.wire.sendQueryCancel();
+                backend.executor.sendQueryCancel();
                 return true;
             });
         } catch (ExecutionException | TimeoutException unconfirmed) {
@@ -172,29 +185,28 @@ final class JdbcPool {
         }
     }
 
-    void giveUp(Backend backend) {
+    void giveUp(JdbcConnection backend) {
         cancelUnconfirmed.run();
-        backend.wire.abort();
+        backend.executor.abort();
     }
 
     /** Asks on a connection of its own if need be, as all of the pool's may be busy. */
-    Standby standby(Backend busy) {
-        Boolean known = busy.standbyIfKnown();
-        if (known != null) {
-            return known ? Standby.PRESENT : Standby.ABSENT;
-        }
+    Standby standby(JdbcConnection busy) {
         long now = System.nanoTime();
+        if (busy.standby.isKnown(now)) {
+            return busy.standby.isPresent() ? Standby.PRESENT : Standby.ABSENT;
+        }
         try {
             boolean present = inTime(() -> {
                 var extra = new ConnectionFactory(settings.connectionFactoryConfiguration()).createConnection();
                 try {
                     BaseConnection driver = extra.getConnection().unwrap(BaseConnection.class);
-                    return new Backend(driver, driver.getQueryExecutor()).hasStandby();
+                    return new JdbcConnection(driver, driver.getQueryExecutor()).hasStandby();
                 } finally {
                     extra.close();
                 }
             });
-            busy.learnOfStandby(present, now);
+            busy.standby.learn(present, now);
             return present ? Standby.PRESENT : Standby.ABSENT;
         } catch (ExecutionException refused) {
             return Standby.PRESENT; // For all we know.
@@ -205,7 +217,7 @@ final class JdbcPool {
 
     private boolean inTime(Callable<Boolean> work) throws ExecutionException, TimeoutException {
         try {
-            return background.submit(work).get(RunningStatement.CONFIRM_MS, MILLISECONDS);
+            return background.submit(work).get(CancelSchedule.CONFIRM_MS, MILLISECONDS);
         } catch (InterruptedException | RejectedExecutionException closing) {
             throw new TimeoutException();
         }

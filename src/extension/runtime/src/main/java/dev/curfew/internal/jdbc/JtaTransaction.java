@@ -1,6 +1,8 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.Checkpoints;
+import dev.curfew.internal.scope.Checkpoints.Point;
+import dev.curfew.internal.scope.StopToken;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,7 @@ final class JtaTransaction implements Synchronization {
     /** A stop that comes after this finds the flag set, and leaves the connections to their commit. */
     @Override
     public void beforeCompletion() {
+        Checkpoints.reach(token == null ? null : token.scope(), Point.COMMIT);
         committing = true;
         if (StopToken.reportFailure(token) != null || doomed) {
             committing = false;

@@ -1,7 +1,7 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.StopToken;
 import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -20,7 +20,7 @@ final class JtaTransactions {
     }
 
     void begun(@Observes @Initialized(TransactionScoped.class) Object id) {
-        Scope scope = Scope.find();
+        AbstractScope scope = AbstractScope.find();
         StopToken token = scope == null ? null : scope.token();
         if (token != null || (scope != null && scope.isExempt())) {
             var transaction = new JtaTransaction(registry, token);

@@ -1,6 +1,7 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
-import dev.curfew.postgres.SqlTraits;
+import dev.curfew.internal.config.MissingHook;
+import dev.curfew.internal.sql.SqlTraits;
 import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -23,45 +24,49 @@ import org.postgresql.util.ByteStreamWriter;
 import org.postgresql.util.StreamWrapper;
 
 /**
- * Internal: stands between a pooled connection and its socket. All that the driver sends goes through its
+ * Stands between a pooled connection and its socket. All that the driver sends goes through its
  * {@code QueryExecutor}: statements, a cursor's pages, {@code COPY}, large objects and commits. So the application keeps
  * Agroal's own connection, and nothing that it unwraps leads around us. The build makes a subclass that passes every
  * other method on.
  */
-public abstract class DriverFront implements QueryExecutor {
+public abstract class QueryExecutorWrapper implements QueryExecutor {
     protected final QueryExecutor stock;
-    final Backend backend;
+    final JdbcConnection backend;
 
-    protected DriverFront(BaseConnection driver, QueryExecutor stock) {
+    protected QueryExecutorWrapper(BaseConnection driver, QueryExecutor stock) {
         this.stock = stock;
-        this.backend = new Backend(driver, stock);
+        this.backend = new JdbcConnection(driver, stock);
     }
 
-    /** Puts a front into the connection, unless it has one. */
-    static Backend install(Connection pooled, BiFunction<BaseConnection, QueryExecutor, DriverFront> fronts)
+    /** Puts a wrapper into the connection, unless it has one. */
+    static JdbcConnection install(
+            Connection pooled, BiFunction<BaseConnection, QueryExecutor, QueryExecutorWrapper> wrappers)
             throws SQLException {
         PgConnection driver = pooled.unwrap(PgConnection.class);
-        if (driver.getQueryExecutor() instanceof DriverFront known) {
+        if (driver.getQueryExecutor() instanceof QueryExecutorWrapper known) {
             return known.backend;
         }
-        DriverFront front = fronts.apply(driver, driver.getQueryExecutor());
+        QueryExecutorWrapper wrapper = wrappers.apply(driver, driver.getQueryExecutor());
         try {
-            Field executor = PgConnection.class.getDeclaredField("queryExecutor");
-            executor.setAccessible(true);
-            executor.set(driver, front);
+            Field field = PgConnection.class.getDeclaredField("queryExecutor");
+            field.setAccessible(true);
+            field.set(driver, wrapper);
         } catch (ReflectiveOperationException changed) {
-            throw new SQLException("Curfew does not fit this version of the PostgreSQL driver.", changed);
+            throw new SQLException(
+                    new MissingHook("field queryExecutor that can be set in PgConnection").initCause(changed));
         }
-        return front.backend;
+        return wrapper.backend;
     }
 
     /** Null unless it is one of ours. An XA connection that has been closed no longer tells. */
-    static @Nullable Backend backendOf(Connection raw) {
+    static @Nullable JdbcConnection backendOf(Connection raw) {
         try {
             BaseConnection driver = raw instanceof BaseConnection own
                     ? own
                     : raw.isWrapperFor(BaseConnection.class) ? raw.unwrap(BaseConnection.class) : null;
-            return driver != null && driver.getQueryExecutor() instanceof DriverFront front ? front.backend : null;
+            return driver != null && driver.getQueryExecutor() instanceof QueryExecutorWrapper wrapper
+                    ? wrapper.backend
+                    : null;
         } catch (SQLException closed) {
             return null;
         }

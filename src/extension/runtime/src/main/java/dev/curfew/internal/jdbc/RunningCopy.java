@@ -1,6 +1,6 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
-import dev.curfew.postgres.SqlTraits;
+import dev.curfew.internal.sql.SqlTraits;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -1,9 +1,10 @@
-package dev.curfew.jdbc;
+package dev.curfew.internal.jdbc;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.postgres.Request;
-import dev.curfew.postgres.Request.Cancel;
+import dev.curfew.internal.sql.CancelSchedule;
+import dev.curfew.internal.sql.ScopedStatement;
+import dev.curfew.internal.sql.StatementPolicy.Cancel;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -13,21 +14,11 @@ import java.util.concurrent.locks.ReentrantLock;
  * has ended. If that does not work, its connection is closed, which frees the thread.
  */
 final class RunningStatement {
-    /** How long a cancel may take to be confirmed, and then to take effect. */
-    static final int CONFIRM_MS = 2000;
-
-    /** A cancel costs the server a fork, so a statement gets this long to end by itself. */
-    private static final long CANCEL_GRACE_MS = 10;
-
-    /** Postgres drops a cancel that comes before it has read the statement. The wait doubles each time, up to a point. */
-    private static final long CANCEL_AGAIN_MS = 40;
-
-    private static final long LONGEST_PAUSE_MS = 640;
 
     /** How long a command that cannot be cancelled, such as a commit, may go on before the network counts as dead. */
     private static final long SILENCE_MS = 5000;
 
-    final Request request;
+    final ScopedStatement request;
     final long startNanos = System.nanoTime();
 
     /** Whether it runs in a transaction of ours, and whether in one of the application's. */
@@ -36,7 +27,7 @@ final class RunningStatement {
     boolean inCallersTransaction;
 
     private final JdbcPool pool;
-    private final Backend backend;
+    private final JdbcConnection backend;
     private final AtomicBoolean interrupted = new AtomicBoolean();
 
     /** Held while a cancel is on its way. A cancel names a backend, so nothing else may be sent until it is confirmed. */
@@ -46,7 +37,7 @@ final class RunningStatement {
     private volatile boolean ended;
     private volatile boolean gaveUp;
 
-    RunningStatement(JdbcPool pool, Backend backend, Request request) {
+    RunningStatement(JdbcPool pool, JdbcConnection backend, ScopedStatement request) {
         this.pool = pool;
         this.backend = backend;
         this.request = request;
@@ -60,6 +51,10 @@ final class RunningStatement {
         } finally {
             cancelling.unlock();
         }
+    }
+
+    boolean isCancellable() {
+        return cancel != Cancel.NEVER;
     }
 
     void end() {
@@ -79,12 +74,12 @@ final class RunningStatement {
 
     private void cancelUntilEnded() {
         long waitedMs = 0;
-        long cancelledForMs = 0;
-        for (long pauseMs = CANCEL_GRACE_MS;
-                ;
-                pauseMs = Math.min(Math.max(CANCEL_AGAIN_MS, 2 * pauseMs), LONGEST_PAUSE_MS)) {
+        var schedule = new CancelSchedule();
+        long pauseMs = CancelSchedule.graceMs(System.nanoTime() - startNanos);
+        while (true) {
             LockSupport.parkNanos(MILLISECONDS.toNanos(pauseMs));
             waitedMs += pauseMs;
+            pauseMs = schedule.nextPauseMs();
             if (ended) {
                 return;
             }
@@ -102,13 +97,13 @@ final class RunningStatement {
                 }
                 if (silent
                         || standby == JdbcPool.Standby.UNREACHABLE
-                        || cancelledForMs > CONFIRM_MS
+                        || schedule.ignoredForMs() > CancelSchedule.CONFIRM_MS
                         || !pool.cancel(backend)) {
                     gaveUp = true;
                     pool.giveUp(backend);
                     return;
                 }
-                cancelledForMs += pauseMs;
+                schedule.confirmed();
             } finally {
                 cancelling.unlock();
             }

@@ -1,6 +1,7 @@
-package dev.curfew.idempotency;
+package dev.curfew.internal.keys;
 
-import dev.curfew.deadline.Headers;
+import dev.curfew.idempotency.Answer;
+import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
@@ -16,7 +17,7 @@ import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: lets an endpoint return an {@link Answer}, which is then sent exactly as it was stored. As a response
+ * Lets an endpoint return an {@link Answer}, which is then sent exactly as it was stored. As a response
  * filter, it would slow down every other endpoint.
  */
 public final class AnswerWriter implements HandlerChainCustomizer {

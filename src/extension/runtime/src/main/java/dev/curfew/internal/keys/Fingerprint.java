@@ -1,4 +1,4 @@
-package dev.curfew.idempotency;
+package dev.curfew.internal.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,12 +24,16 @@ import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
 import com.fasterxml.jackson.databind.ser.ContextualSerializer;
 import com.fasterxml.jackson.databind.type.CollectionType;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.AbstractMap.SimpleEntry;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +48,7 @@ import java.util.UUID;
  * The elements of a set are sorted. Members that are read but never written, as a password is, are added. The hash then
  * takes in the key's text, which is stored nowhere, so that a guess at them cannot be checked against the table.
  */
-final class Fingerprint {
+public final class Fingerprint {
     private static final int MOST_ORDERS = 5040;
     private static final int MOST_CHARACTERS = 2_000_000;
 
@@ -112,6 +116,13 @@ final class Fingerprint {
         return writing.metHidden ? of(keyText, target, json) : of(target, json);
     }
 
+    /** Whether format 1 could write the body in more than one way. */
+    static boolean hasManyOrders(Object body) {
+        var second = new Writing(true, 1);
+        second.json(body);
+        return second.order == 0;
+    }
+
     /** Whether release 1.0.0 could have stored this fingerprint for the request. */
     static boolean matchesFormatOne(UUID stored, String target, Object body) {
         for (int order = 0, characters = 0; order < MOST_ORDERS && characters < MOST_CHARACTERS; order++) {
@@ -126,9 +137,21 @@ final class Fingerprint {
     }
 
     /** No part holds a NUL, so no two lists of parts join to the same text. */
-    static UUID of(String... parts) {
+    public static UUID of(String... parts) {
         var hash = ByteBuffer.wrap(SHA_256.get().digest(String.join("\0", parts).getBytes(UTF_8)));
         return new UUID(hash.getLong(), hash.getLong());
+    }
+
+    /** The whole hash, as a part for {@link #of}. */
+    public static String ofBytes(InputStream bytes) throws IOException {
+        try (var hashed = new DigestInputStream(bytes, sha256())) {
+            hashed.transferTo(OutputStream.nullOutputStream());
+            return HexFormat.of().formatHex(hashed.getMessageDigest().digest());
+        }
+    }
+
+    public static String ofBytes(byte[] bytes) {
+        return HexFormat.of().formatHex(SHA_256.get().digest(bytes));
     }
 
     private static MessageDigest sha256() {

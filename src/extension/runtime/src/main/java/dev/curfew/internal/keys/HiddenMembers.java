@@ -1,4 +1,4 @@
-package dev.curfew.idempotency;
+package dev.curfew.internal.keys;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonGenerator;

@@ -1,10 +1,8 @@
-package dev.curfew.idempotency;
+package dev.curfew.internal.keys;
 
 import dev.curfew.deadline.Jobs;
-import dev.curfew.postgres.Database;
+import dev.curfew.internal.config.IdempotencyConfig;
 import io.quarkus.runtime.StartupEvent;
-import io.vertx.sqlclient.Pool;
-import io.vertx.sqlclient.Tuple;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -12,7 +10,10 @@ import java.time.Duration;
 
 /** Makes the table of keys unless a migration has, and deletes finished keys after their retention time. */
 @Singleton
-final class KeyTable {
+public final class KeyTable {
+    /** Of its observer of the start: after migrations that run then, and before the application's other observers. */
+    public static final int PRIORITY = 1000;
+
     private static final int BATCH = 1000;
 
     /** Not a migration, since the application's own tool would then have to order it among its own. */
@@ -29,32 +30,31 @@ final class KeyTable {
     /** Replicas skip each other's batches. */
     private static final String PURGE = """
             DELETE FROM idempotency_keys WHERE ctid = ANY (ARRAY(
-                SELECT ctid FROM idempotency_keys WHERE completed_at < now() - $1::bigint * interval '1 ms'
-                ORDER BY completed_at LIMIT %s FOR UPDATE SKIP LOCKED))""".formatted(BATCH);
+                SELECT ctid FROM idempotency_keys WHERE completed_at < now() - CAST(?1 AS text)::bigint * interval '1 ms'
+                ORDER BY completed_at LIMIT %s FOR UPDATE SKIP LOCKED)) RETURNING 'deleted'""".formatted(BATCH);
 
     /**
-     * Reads the key in this parameter. A plain {@code id = $1} that was planned while the table was empty and vacuumed
+     * Reads one key. A plain {@code id = $1} that was planned while the table was empty and vacuumed
      * would go on scanning it as it fills. So the row is joined to a function's one row, which the planner takes for 1,000,
      * and only the index spares it their sort. Without the array, it would see no need to sort.
      */
-    static String read(int parameter) {
+    public static String read(String columns, String id) {
         return """
-                SELECT status, body, location, fingerprint FROM idempotency_keys, string_to_table('one', ',')
-                WHERE id = ANY (ARRAY[$%s::uuid]) ORDER BY id""".formatted(parameter);
+                SELECT %s FROM idempotency_keys, string_to_table('one', ',')
+                WHERE id = ANY (ARRAY[%s]) ORDER BY id""".formatted(columns, id);
     }
 
-    /** After migrations that run at start, and before the application's other observers. */
+    static String read(int parameter) {
+        return read("status, body, location, fingerprint", "$" + parameter + "::uuid");
+    }
+
     void start(
-            @Observes @Priority(1000) StartupEvent start,
-            Jobs jobs,
-            Database db,
-            Pool pool,
-            IdempotencySettings settings) {
-        pool.query(CREATE).execute().toCompletionStage().toCompletableFuture().join();
-        long retentionMs = settings.retention().toMillis();
+            @Observes @Priority(PRIORITY) StartupEvent start, Jobs jobs, KeyClient client, IdempotencyConfig settings) {
+        client.define(CREATE);
+        String retentionMs = Long.toString(settings.retention().toMillis());
         jobs.inBatches(
                 Duration.ofSeconds(1),
                 "purge-keys",
-                () -> db.execute(PURGE, Tuple.of(retentionMs)).map(deleted -> deleted == BATCH));
+                () -> client.rows(PURGE, retentionMs).map(deleted -> deleted.size() == BATCH));
     }
 }

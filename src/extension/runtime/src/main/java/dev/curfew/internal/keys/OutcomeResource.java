@@ -1,8 +1,14 @@
-package dev.curfew.idempotency;
+package dev.curfew.internal.keys;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import dev.curfew.deadline.Scope;
+import dev.curfew.idempotency.Answer;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.json.Json;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
@@ -10,12 +16,15 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: tells callers what became of their own keys. */
+/** Tells callers what became of their own keys. */
 @Path("/outcomes")
 public class OutcomeResource {
-    private final Keys keys;
+    private static final ObjectReader JSON =
+            new ObjectMapper().reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-    OutcomeResource(Keys keys) {
+    private final KeyClient keys;
+
+    OutcomeResource(KeyClient keys) {
         this.keys = keys;
     }
 
@@ -27,11 +36,21 @@ public class OutcomeResource {
         if (operation == null || operation.isBlank()) {
             throw Problem.invalid("operation must not be blank.");
         }
-        return keys.find(Key.id(Scope.current().caller(), operation, Key.parse("key", key)))
+        return keys.find(RequestKey.id(Scope.current().caller(), operation, RequestKey.parse("key", key)))
                 .map(found -> found.orElseThrow(() -> Problem.notFound("No request with this key has committed.")))
                 .map(answer -> answer.isFinished()
-                        ? "{\"state\":\"completed\",\"status\":" + answer.status() + ",\"body\":" + answer.body() + "}"
+                        ? "{\"state\":\"completed\",\"status\":" + answer.status() + ",\"body\":"
+                                + asJson(answer.body()) + "}"
                         : "{\"state\":\"in-progress\"}")
                 .map(outcome -> new Answer(200, outcome, null, false));
+    }
+
+    /** A body that is not JSON becomes a string, and an empty one null. */
+    private static String asJson(String body) {
+        try {
+            return JSON.readTree(body).isMissingNode() ? "null" : body;
+        } catch (JsonProcessingException notJson) {
+            return Json.encode(body);
+        }
     }
 }

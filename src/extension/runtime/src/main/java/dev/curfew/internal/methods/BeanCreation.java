@@ -1,12 +1,12 @@
-package dev.curfew.methods;
+package dev.curfew.internal.methods;
 
-import dev.curfew.deadline.ExemptScope;
+import dev.curfew.internal.scope.ExemptScope;
 import io.quarkus.arc.InjectableBean;
 import jakarta.enterprise.context.spi.Contextual;
 import jakarta.enterprise.context.spi.CreationalContext;
 
 /**
- * Internal: the build makes ArC create beans through these. A bean belongs to nobody's deadline, though the request
+ * The build makes ArC create beans through these. A bean belongs to nobody's deadline, though the request
  * that first uses it makes it, and nor does a timer that it sets.
  */
 public final class BeanCreation {

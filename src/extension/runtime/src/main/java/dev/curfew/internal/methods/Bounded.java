@@ -1,6 +1,6 @@
-package dev.curfew.methods;
+package dev.curfew.internal.methods;
 
-import dev.curfew.deadline.Scope;
+import dev.curfew.internal.scope.AbstractScope;
 import io.smallrye.mutiny.Uni;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
@@ -26,7 +26,7 @@ public @interface Bounded {
         @AroundInvoke
         @Nullable
         Object call(InvocationContext call) throws Exception {
-            Scope scope = Scope.find();
+            AbstractScope scope = AbstractScope.find();
             Object result = call.proceed();
             return scope != null && !scope.isExempt() && result instanceof Uni<?> uni
                     ? scope.cancelIfStuck(uni)

@@ -1,10 +1,10 @@
-package dev.curfew.methods;
+package dev.curfew.internal.methods;
 
-import dev.curfew.deadline.Contexts;
-import dev.curfew.deadline.ExemptScope;
-import dev.curfew.deadline.ExemptUni;
 import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.Contexts;
+import dev.curfew.internal.scope.ExemptScope;
+import dev.curfew.internal.scope.ExemptUni;
+import dev.curfew.internal.scope.StopToken;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;

@@ -1,9 +1,9 @@
-package dev.curfew.methods;
+package dev.curfew.internal.methods;
 
-import dev.curfew.deadline.Contexts;
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.deadline.Stops;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Contexts;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.scope.Stops;
 import dev.curfew.problem.Problem;
 import io.smallrye.faulttolerance.core.Completer;
 import io.smallrye.faulttolerance.core.FaultToleranceContext;
@@ -14,10 +14,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: the build makes Fault Tolerance's retry, circuit breaker and bulkhead call these. Their {@code abortOn} and
+ * The build makes Fault Tolerance's retry, circuit breaker and bulkhead call these. Their {@code abortOn} and
  * {@code skipOn} would not do: a setting replaces them, and what is skipped counts as a success.
  */
-public final class Guards {
+public final class FaultToleranceHooks {
     /** What the first try began under. All tries obey it, so that none is taken for clean-up. */
     private record FirstTry(@Nullable StopToken token) {}
 
@@ -25,13 +25,13 @@ public final class Guards {
     private record NoVerdict() {}
 
     /** Whose call it is. */
-    private record Caller(@Nullable Scope scope) {}
+    private record Caller(@Nullable AbstractScope scope) {}
 
-    private Guards() {}
+    private FaultToleranceHooks() {}
 
     /** Called as a call comes to a bulkhead. */
     public static void queues(FaultToleranceContext<?> call) {
-        call.set(Caller.class, new Caller(Scope.find()));
+        call.set(Caller.class, new Caller(AbstractScope.find()));
     }
 
     /** A call that has waited in a bulkhead is started by the one before it, on that one's context. */
@@ -53,10 +53,10 @@ public final class Guards {
 
     /** No stop is worth a retry. */
     public static ExceptionDecision endsRetries(ExceptionDecision own) {
-        return failure -> ownStop(failure) != null || own.isConsideredExpected(failure);
+        return failure -> Stops.ownStop(failure, AbstractScope.find()) != null || own.isConsideredExpected(failure);
     }
 
-    /** Notes when a call has failed because its caller was in a hurry, or has left. */
+    /** Notes when a call has failed because its caller was in a hurry or has left, or we have refused it for load. */
     public static <V> FaultToleranceStrategy<V> judged(FaultToleranceStrategy<V> attempt) {
         return call -> {
             call.remove(NoVerdict.class);
@@ -73,7 +73,7 @@ public final class Guards {
                     return;
                 }
                 Problem ours = token.scope().explain(failure);
-                if (Stops.isStop(ours) && !isOwnLimit(ours)) {
+                if (Stops.isStopOrOverload(ours) && !Stops.isAtOwnLimit(ours)) {
                     call.set(NoVerdict.class, new NoVerdict());
                 }
                 result.completeWithError(failure);
@@ -94,21 +94,7 @@ public final class Guards {
 
     /** A callee that hangs until the operation's own limit has failed, whatever {@code failOn} says. */
     public static ExceptionDecision countsOwnLimit(ExceptionDecision own) {
-        return failure -> !isOwnLimit(ownStop(failure)) && own.isConsideredExpected(failure);
-    }
-
-    private static @Nullable Problem ownStop(Throwable failure) {
-        Problem cause = Stops.causeOf(failure);
-        Scope scope = Scope.find();
-        return cause != null
-                        && Stops.isStop(cause)
-                        && cause.owner() != null
-                        && (scope == null || scope.mayAnswerWith(cause))
-                ? cause
-                : null;
-    }
-
-    private static boolean isOwnLimit(@Nullable Problem stop) {
-        return stop != null && "limit".equals(stop.member("limitedBy"));
+        return failure ->
+                !Stops.isAtOwnLimit(Stops.ownStop(failure, AbstractScope.find())) && own.isConsideredExpected(failure);
     }
 }

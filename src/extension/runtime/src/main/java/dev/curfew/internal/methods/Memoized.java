@@ -1,16 +1,16 @@
-package dev.curfew.methods;
+package dev.curfew.internal.methods;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curfew.deadline.ExemptUni;
-import dev.curfew.deadline.Stops;
+import dev.curfew.internal.scope.ExemptUni;
+import dev.curfew.internal.scope.Stops;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.groups.UniMemoize;
 import io.smallrye.mutiny.operators.AbstractUni;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 
-/** Internal: what {@code Uni.memoize()} returns in the application's classes. Its loader works for many callers. */
+/** What {@code Uni.memoize()} returns in the application's classes. Its loader works for many callers. */
 public final class Memoized<T> extends UniMemoize<T> {
     private Memoized(AbstractUni<T> loader) {
         super(loader);

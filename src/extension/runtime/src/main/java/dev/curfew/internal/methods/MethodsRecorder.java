@@ -1,20 +1,22 @@
-package dev.curfew.methods;
+package dev.curfew.internal.methods;
 
-import dev.curfew.deadline.Operations;
-import dev.curfew.inbound.Endpoints;
+import dev.curfew.deadline.Criticality;
+import dev.curfew.internal.scope.Operations;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.annotations.Recorder;
 import java.util.List;
+import java.util.Map;
 import org.jboss.logging.Logger;
 
 /** Hands what the build has found to the running application. */
 @Recorder
 public class MethodsRecorder {
-    public void declare(List<String> withDefaultLimit, List<String> withoutIt) {
+    public void declare(List<String> withDefaultLimit, List<String> withoutIt, Map<String, String> classes) {
         Operations operations = Arc.container().instance(Operations.class).get();
-        Endpoints endpoints = Arc.container().instance(Endpoints.class).get();
-        withDefaultLimit.forEach(name -> endpoints.serve(operations.named(name)));
-        withoutIt.forEach(name -> endpoints.serve(operations.namedWithoutDefault(name)));
+
+        classes.forEach((name, criticality) -> operations.annotate(name, Criticality.valueOf(criticality)));
+        withDefaultLimit.forEach(name -> operations.meters(operations.named(name)));
+        withoutIt.forEach(name -> operations.meters(operations.namedWithoutDefault(name)));
     }
 
     public void leftAlone(String what) {

@@ -1,11 +1,8 @@
-package dev.curfew.methods;
+package dev.curfew.internal.methods;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Scope;
-import dev.curfew.inbound.Endpoints;
-import dev.curfew.telemetry.Tracing;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.JobRunner;
+import dev.curfew.internal.scope.JobScope;
 import io.quarkus.arc.Arc;
 import io.smallrye.common.vertx.VertxContext;
 import io.smallrye.mutiny.Uni;
@@ -38,12 +35,11 @@ public @interface ScheduledOperation {
         @AroundInvoke
         @Nullable
         Object run(InvocationContext call) throws Exception {
-            if (Scope.find() != null || !VertxContext.isOnDuplicatedContext()) {
+            if (AbstractScope.find() != null || !VertxContext.isOnDuplicatedContext()) {
                 return call.proceed(); // Called by other code, and not by the scheduler.
             }
             String name = call.getInterceptorBinding(ScheduledOperation.class).value();
-            var run = new ScheduledRun(
-                    requireNonNull(bean(Endpoints.class).served(name)), bean(Tracing.class), bean(FailureLog.class));
+            JobScope run = Arc.container().instance(JobRunner.class).get().beginScheduled(name);
             Object result;
             run.lifecycle().methodBegins();
             try {
@@ -60,10 +56,6 @@ public @interface ScheduledOperation {
             }
             run.end(null);
             return result;
-        }
-
-        private static <T> T bean(Class<T> type) {
-            return Arc.container().instance(type).get();
         }
     }
 }

@@ -1,6 +1,7 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.telemetry.Meters;
+import dev.curfew.internal.sql.CancelSchedule;
+import dev.curfew.internal.telemetry.Meters;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -20,7 +21,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * signalling the backend. The client's own {@code cancelRequest} does not wait for that.
  */
 final class Canceller {
-    static final int CONFIRM_MS = 2000;
 
     private static final int TLS_REQUEST = 80877103;
     private static final int CANCEL_REQUEST = 80877102;
@@ -40,7 +40,8 @@ final class Canceller {
     Future<Void> cancel(PgConnection target, SocketAddress server, PgConnectOptions options) {
         sent.run();
         Promise<Void> confirmed = Promise.promise();
-        long timer = vertx.setTimer(CONFIRM_MS, id -> confirmed.tryFail("The cancel was not confirmed."));
+        long timer =
+                vertx.setTimer(CancelSchedule.CONFIRM_MS, id -> confirmed.tryFail("The cancel was not confirmed."));
         Buffer request =
                 message(16, CANCEL_REQUEST).appendInt(target.processId()).appendInt(target.secretKey());
         clients.computeIfAbsent(options.getHost(), host -> newClient(options))
@@ -62,7 +63,7 @@ final class Canceller {
                 .setHostnameVerificationAlgorithm(
                         Objects.requireNonNullElse(options.getHostnameVerificationAlgorithm(), ""))
                 .setReconnectAttempts(0)
-                .setConnectTimeout(CONFIRM_MS));
+                .setConnectTimeout(CancelSchedule.CONFIRM_MS));
     }
 
     private static Future<Void> secure(NetSocket socket) {

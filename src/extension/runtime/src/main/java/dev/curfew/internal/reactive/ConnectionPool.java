@@ -1,9 +1,8 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Operations;
-import dev.curfew.queue.Lender;
-import dev.curfew.telemetry.Meters;
+import dev.curfew.internal.overload.Allocator;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.telemetry.Meters;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -14,8 +13,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The reactive connections of one datasource. */
-final class ConnectionPool extends Lender<Session> {
-    final Operations operations;
+final class ConnectionPool extends Allocator<ReactiveConnection> {
+
+    final boolean isDefault;
     final Connector connector;
     final FailureLog log;
     final StockMeters stockMeters;
@@ -23,24 +23,18 @@ final class ConnectionPool extends Lender<Session> {
     /** The application's {@code connectHandler}. */
     volatile @Nullable Handler<SqlConnection> connectHandler;
 
-    private final Vertx vertx;
-    private final long timer;
-    private final boolean keptOpen;
-
     /** Why no connection can be had, while that is being looked into anyway. */
     private volatile @Nullable Throwable outage;
 
-    ConnectionPool(Vertx vertx, String label, PoolPlan plan, Operations operations, Meters meters, FailureLog log) {
-        super(label, plan.keptOpen() ? 0 : plan.options().getMaxSize(), true, meters);
-        this.vertx = vertx;
-        this.keptOpen = plan.keptOpen();
-        this.operations = operations;
+    ConnectionPool(Vertx vertx, String label, PoolPlan plan, Meters meters, FailureLog log) {
+        super(Resource.REACTIVE, label, plan.options().getMaxSize(), meters, System::nanoTime);
+
+        this.isDefault = label.equals("default");
         this.log = log;
         this.stockMeters = new StockMeters(vertx, plan.options());
         this.connector = new Connector(vertx, plan, this, new Canceller(vertx, meters, "datasource", label));
         meters.gauge("curfew.db.connections", this::idle, "state", "idle", "datasource", label);
         meters.gauge("curfew.db.connections", () -> holders().size(), "state", "busy", "datasource", label);
-        timer = connector.every(REVIEW_MS, this::review);
     }
 
     /** Yields a new connection once the application's handler, if it has one, is done with it. */
@@ -51,30 +45,24 @@ final class ConnectionPool extends Lender<Session> {
                 : StockPool.lendUntilClosed(opened, loop, handler).map(opened);
     }
 
-    void ask(Loan loan) {
+    void ask(ReactiveLease lease) {
         Throwable down = outage;
         if (down != null) {
-            loan.refuse(down);
-        } else if (!borrow(loan)) {
+            lease.refuse(down);
+        } else if (!borrow(lease)) {
             connector.openWhatIsNeeded();
         }
     }
 
     /** Called on the session's loop, where it is also closed, so a closed one never becomes idle. */
-    void takeBack(Loan loan, Session session, boolean cutShort) {
-        connector.checkAfterUse(session, () -> giveBack(loan, session.isClosed() ? null : session, cutShort));
+    void takeBack(ReactiveLease lease, ReactiveConnection session, boolean cutShort) {
+        connector.checkAfterUse(session, () -> giveBack(lease, session.isClosed() ? null : session, cutShort));
     }
 
     @Override
-    public void add(Session session) {
+    public void add(ReactiveConnection session) {
         outage = null;
         super.add(session);
-    }
-
-    /** With no connection at all, it is not the load that keeps a waiter from getting one. */
-    @Override
-    protected Throwable noConnection() {
-        return connector.size() == 0 && keptOpen ? SqlFailures.UNAVAILABLE : super.noConnection();
     }
 
     /** Fails all waiters, and if it lasts, everyone who comes before the next connection does. */
@@ -85,10 +73,12 @@ final class ConnectionPool extends Lender<Session> {
 
     /** Stops what is still running under a scope, gives the cancels a moment, and closes every connection. */
     Future<Void> close() {
-        vertx.cancelTimer(timer);
-        List<Loan> running =
-                holders().stream().map(Loan.class::cast).filter(Loan::isOurs).toList();
-        running.forEach(loan -> loan.abort(SqlFailures.UNAVAILABLE));
+
+        List<ReactiveLease> running = holders().stream()
+                .map(ReactiveLease.class::cast)
+                .filter(ReactiveLease::isOurs)
+                .toList();
+        running.forEach(lease -> lease.abort(SqlFailures.UNAVAILABLE));
         return connector.close(() -> Collections.disjoint(running, holders()));
     }
 }

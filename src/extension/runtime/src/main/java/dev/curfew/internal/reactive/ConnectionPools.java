@@ -1,12 +1,16 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.deadline.FailureLog;
-import dev.curfew.deadline.Operations;
-import dev.curfew.telemetry.Meters;
+import dev.curfew.internal.config.DatabaseConfig;
+import dev.curfew.internal.config.MissingHook;
+import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.telemetry.Meters;
 import io.quarkus.arc.Arc;
+import io.quarkus.arc.ClientProxy;
+import io.quarkus.arc.InjectableBean;
 import io.quarkus.credentials.CredentialsProvider;
 import io.quarkus.credentials.runtime.CredentialsProviderFinder;
 import io.quarkus.datasource.common.runtime.DataSourceUtil;
+import io.quarkus.reactive.datasource.ReactiveDataSource;
 import io.quarkus.reactive.pg.client.PgPoolCreator;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
@@ -14,63 +18,92 @@ import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnectOptions;
+import io.vertx.pgclient.impl.PgPoolImpl;
 import io.vertx.sqlclient.Pool;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.config.Config;
 import org.jboss.logging.Logger;
 
-/** Internal: makes the pools of the application's PostgreSQL datasources, and closes them. */
+/** Makes the pools of the application's PostgreSQL datasources, and closes them. */
 @Singleton
 public final class ConnectionPools {
     private final Map<String, ConnectionPool> byName = new ConcurrentHashMap<>();
     private final Vertx vertx;
-    private final Operations operations;
+    private final DatabaseConfig settings;
+    private final Instance<ServerSource> source;
     private final Meters meters;
     private final Config config;
     private final FailureLog log;
 
-    ConnectionPools(Vertx vertx, Operations operations, Meters meters, Config config, FailureLog log) {
+    ConnectionPools(
+            Vertx vertx,
+            DatabaseConfig settings,
+            Instance<ServerSource> source,
+            Meters meters,
+            Config config,
+            FailureLog log) {
         this.log = log;
         this.vertx = vertx;
-        this.operations = operations;
+        this.settings = settings;
+        this.source = source;
         this.meters = meters;
         this.config = config;
     }
 
-    /** For a {@link PgPoolCreator} of the application's own, whose datasource is otherwise left alone. */
-    public Pool create(PoolPlan plan) {
-        var pool = new ConnectionPool(
-                vertx, DataSourceUtil.isDefault(plan.name()) ? "default" : plan.name(), plan, operations, meters, log);
-        byName.put(plan.name(), pool);
+    static Object creator(String datasource) {
+        return (PgPoolCreator)
+                input -> Arc.container().instance(ConnectionPools.class).get().create(datasource, input);
+    }
+
+    private Pool create(String name, PgPoolCreator.Input input) {
+        if (input.poolOptions().isShared()) {
+            Logger.getLogger(ConnectionPools.class)
+                    .warn(DataSourceUtil.dataSourcePropertyKey(name, "reactive.shared")
+                            + " has no effect: each datasource has connections of its own");
+        }
+        boolean isDefault = DataSourceUtil.isDefault(name);
+        List<PgConnectOptions> urls = input.pgConnectOptionsList();
+        var servers = isDefault && source.isResolvable() ? source.get().servers(urls.get(0)) : inTurn(name, urls);
+        var plan = isDefault
+                ? new PoolPlan(
+                        input.poolOptions(),
+                        servers,
+                        settings.keepOpen(),
+                        settings.primaryOnly(),
+                        settings.cacheBehindPooler())
+                : new PoolPlan(input.poolOptions(), servers, false, false, true);
+        var pool = new ConnectionPool(vertx, isDefault ? "default" : name, plan, meters, log);
+        byName.put(name, pool);
         pool.connector.openWhatIsNeeded();
         return StockPool.of(vertx, pool, plan.options());
     }
 
-    static Object creator(String datasource) {
-        return (PgPoolCreator)
-                input -> Arc.container().instance(ConnectionPools.class).get().createLikeStock(datasource, input);
+    /** As Quarkus would reach the datasource: its URLs in turn, each time with the current credentials. */
+    private Supplier<Future<List<PgConnectOptions>>> inTurn(String name, List<PgConnectOptions> urls) {
+        var turns = new AtomicInteger();
+        return () -> withCredentials(name, List.of(urls.get(Math.floorMod(turns.getAndIncrement(), urls.size()))));
     }
 
-    /** As Quarkus would reach the datasource: its URLs in turn, each time with the current credentials. */
-    Pool createLikeStock(String name, PgPoolCreator.Input input) {
-        String prefix = DataSourceUtil.dataSourcePropertyKey(name, "");
-        if (input.poolOptions().isShared()) {
-            Logger.getLogger(ConnectionPools.class)
-                    .warn(prefix + "reactive.shared has no effect: each datasource has connections of its own");
+    /** Stops the start if Quarkus has made a PostgreSQL pool without asking the creator that the build has given it. */
+    void checkCreated(String name) {
+        var found = DataSourceUtil.isDefault(name)
+                ? Arc.container().select(Pool.class)
+                : Arc.container().select(Pool.class, new ReactiveDataSource.ReactiveDataSourceLiteral(name));
+        if (found.isResolvable()
+                && found.getHandle().getBean().getKind() == InjectableBean.Kind.SYNTHETIC
+                && found.getHandle().getBean().isActive()
+                && ClientProxy.unwrap(found.get()) instanceof PgPoolImpl
+                && !byName.containsKey(name)) {
+            throw new MissingHook("call of a PgPoolCreator for the datasource " + name);
         }
-        var turns = new AtomicInteger();
-        List<PgConnectOptions> urls = input.pgConnectOptionsList();
-        return create(new PoolPlan(
-                name,
-                input.poolOptions(),
-                () -> withCredentials(name, List.of(urls.get(Math.floorMod(turns.getAndIncrement(), urls.size())))),
-                false));
     }
 
     /** Quarkus asks a credentials provider only once on behalf of a pool that it does not make itself. */

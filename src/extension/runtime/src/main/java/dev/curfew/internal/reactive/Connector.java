@@ -1,8 +1,10 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.Budget;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.sql.CancelSchedule;
+import dev.curfew.internal.sql.SessionTimeouts;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -39,7 +41,7 @@ final class Connector {
     private static final long OVERDUE_NANOS = 3_500_000_000L;
 
     /** The times of one open connection, which belong to its event loop. */
-    private static final class Life {
+    private static final class Times {
         final long openedNanos = System.nanoTime();
         long usedNanos = openedNanos;
         long pingedNanos = openedNanos;
@@ -51,8 +53,8 @@ final class Connector {
     private final ConnectionPool pool;
     private final Canceller canceller;
     private final List<ContextInternal> loops;
-    private final Map<Session, Life> sessions = new ConcurrentHashMap<>();
-    private final Map<String, Server> servers = new ConcurrentHashMap<>();
+    private final Map<ReactiveConnection, Times> sessions = new ConcurrentHashMap<>();
+    private final Map<String, ServerMonitor> servers = new ConcurrentHashMap<>();
     private final Promise<Void> reached = Promise.promise();
     private final long timer;
 
@@ -72,13 +74,13 @@ final class Connector {
                 .limit(Math.max(1, plan.options().getEventLoopSize()))
                 .toList();
         this.timer = every(WATCH_MS, () -> {
-            sessions.forEach((session, life) -> session.execute(() -> watch(session, life)));
+            sessions.forEach((session, times) -> session.execute(() -> watch(session, times)));
             openWhatIsNeeded();
         });
     }
 
     /** On a context of our own, as that of whoever first uses the pool may be a request's. */
-    long every(long millis, Runnable action) {
+    private long every(long millis, Runnable action) {
         return loops.get(0).setPeriodic(millis, tick -> action.run());
     }
 
@@ -96,7 +98,7 @@ final class Connector {
         if (sessions.size() >= plan.options().getMaxSize()) {
             return;
         }
-        int wanted = plan.keptOpen() ? Integer.MAX_VALUE : pool.waiters();
+        int wanted = plan.keepOpen() ? Integer.MAX_VALUE : pool.waiters();
         for (Runnable attempt = nextAttempt(wanted); attempt != null; attempt = nextAttempt(wanted)) {
             attempt.run();
         }
@@ -129,12 +131,12 @@ final class Connector {
         PgConnectOptions options = candidates.get(index);
         return open(options, loop, options.getConnectTimeout())
                 .compose(session -> {
-                    var life = new Life();
-                    return ping(session, life, Budget.NONE)
+                    var times = new Times();
+                    return ping(session, times, Budget.NONE)
                             .timeout(Math.max(1000, options.getConnectTimeout()), MILLISECONDS)
                             .onFailure(failure -> session.close())
                             .map(writable -> session)
-                            .onSuccess(works -> opened(session, life, began));
+                            .onSuccess(works -> opened(session, times, began));
                 })
                 .<Void>mapEmpty()
                 .recover(failure -> {
@@ -152,39 +154,39 @@ final class Connector {
     }
 
     /** Closing the factory closes its socket outright, which closing the connection does not. */
-    private Future<Session> open(PgConnectOptions given, ContextInternal loop, long timeoutMs) {
+    private Future<ReactiveConnection> open(PgConnectOptions given, ContextInternal loop, long timeoutMs) {
         var pooled = new AtomicBoolean();
         var options = PoolPlan.copy(given);
         options.setReconnectAttempts(0).setTracingPolicy(TracingPolicy.IGNORE);
         // Not every pooler knows named statements.
         options.setPreparedStatementCacheSqlFilter(sql ->
                 !pooled.get() && given.getPreparedStatementCacheSqlFilter().test(sql));
-        Server server = servers.computeIfAbsent(
-                address(given) + given.getSslMode(), address -> new Server(() -> askAnew(given)));
+        ServerMonitor server = servers.computeIfAbsent(
+                address(given) + given.getSslMode(), address -> new ServerMonitor(() -> askAnew(given)));
         ConnectionFactory factory = PgDriver.INSTANCE.createConnectionFactory(vertx, options);
-        boolean untried = server.allowsTransactions();
-        Promise<Session> ready = loop.promise();
+        boolean untried = server.pooler.allowsTransactions();
+        Promise<ReactiveConnection> ready = loop.promise();
         long timeout = loop.setTimer(
                 timeoutMs > 0 ? timeoutMs : Integer.MAX_VALUE,
                 id -> ready.tryFail(new TimeoutException("no answer in " + timeoutMs + " ms")));
         factory.connect(loop)
                 .compose(connection -> pool.initialize(connection, loop))
                 .compose(connection -> connection
-                        .query(Timeouts.GREETING)
+                        .query(SessionTimeouts.GREETING)
                         .execute()
-                        .map(rows -> new Session(
+                        .map(rows -> new ReactiveConnection(
                                 (PgConnection) connection, rows.iterator().next(), options, server, canceller, lost -> {
                                     sessions.remove(lost);
                                     pool.removeIfIdle(lost);
                                     factory.close(Promise.promise());
                                 })))
-                .onSuccess(session -> pooled.set(session.pooled && plan.keptOpen()))
+                .onSuccess(session -> pooled.set(session.pooled && !plan.cacheBehindPooler()))
                 .compose(session -> server.tryTransaction(session).map(session))
                 .onComplete(ready::tryComplete, ready::tryFail);
         return ready.future()
                 .onFailure(failure -> factory.close(Promise.promise()))
                 .andThen(done -> vertx.cancelTimer(timeout))
-                .recover(failure -> untried && !server.allowsTransactions()
+                .recover(failure -> untried && !server.pooler.allowsTransactions()
                         ? open(given, loop, timeoutMs)
                         : Future.failedFuture(failure));
     }
@@ -200,10 +202,10 @@ final class Connector {
                                         .setUser(all.get(0).getUser())
                                         .setPassword(all.get(0).getPassword()),
                                 loop,
-                                Canceller.CONFIRM_MS)))
+                                CancelSchedule.CONFIRM_MS)))
                 .compose(session -> session.server
                         .ask(session, Budget.NONE)
-                        .timeout(Canceller.CONFIRM_MS, MILLISECONDS)
+                        .timeout(CancelSchedule.CONFIRM_MS, MILLISECONDS)
                         .andThen(asked -> session.execute(session::close)));
     }
 
@@ -211,10 +213,10 @@ final class Connector {
         return options.getHost() + ":" + options.getPort();
     }
 
-    private void opened(Session session, Life life, long began) {
+    private void opened(ReactiveConnection session, Times times, long began) {
         synchronized (this) {
             attempts.remove(began);
-            if (failures > 0 && plan.keptOpen()) {
+            if (failures > 0 && plan.keepOpen()) {
                 LOG.info("Connected to the database again");
             }
             failures = 0;
@@ -222,7 +224,7 @@ final class Connector {
                 session.close();
                 return;
             }
-            sessions.put(session, life);
+            sessions.put(session, times);
         }
         pool.add(session);
         reached.tryComplete();
@@ -233,38 +235,38 @@ final class Connector {
         boolean givesUp;
         synchronized (this) {
             attempts.remove(began);
-            if (++failures == 1 && plan.keptOpen() && !closed) {
+            if (++failures == 1 && plan.keepOpen() && !closed) {
                 LOG.warnf("Cannot connect to the database: %s", reasons);
             }
             int retries = options == null ? 0 : options.getReconnectAttempts();
             givesUp = failures % (retries + 1) == 0;
             long pauseMs = options != null && !givesUp
                     ? options.getReconnectInterval()
-                    : plan.keptOpen() || !sessions.isEmpty() ? WATCH_MS / 2 : 0;
+                    : plan.keepOpen() || !sessions.isEmpty() ? WATCH_MS / 2 : 0;
             nextAttemptNanos = System.nanoTime() + MILLISECONDS.toNanos(pauseMs);
         }
         if (givesUp && sessions.isEmpty()) {
-            pool.unreachable(failure, plan.keptOpen());
+            pool.unreachable(failure, plan.keepOpen());
         }
     }
 
-    private void watch(Session session, Life life) {
+    private void watch(ReactiveConnection session, Times times) {
         long now = System.nanoTime();
         PoolOptions options = plan.options();
-        boolean retires = isTooOld(life, now)
-                || (!plan.keptOpen()
+        boolean retires = isTooOld(times, now)
+                || (!plan.keepOpen()
                         && isPast(
-                                now - life.usedNanos,
+                                now - times.usedNanos,
                                 options.getIdleTimeoutUnit().toNanos(options.getIdleTimeout())));
         // Out of step with each other, so that idle connections are never all being pinged at once.
-        boolean due = now - life.pingedNanos
+        boolean due = now - times.pingedNanos
                 > PING_EVERY_NANOS * ThreadLocalRandom.current().nextDouble(0.6, 1.2);
         if (!(retires || due) || !pool.removeIfIdle(session)) {
             session.closeIfSilent();
         } else if (retires) {
             session.close();
         } else {
-            ping(session, life, session.pooled ? 2000 : 0).onComplete(answered -> {
+            ping(session, times, session.pooled ? 2000 : 0).onComplete(answered -> {
                 if (!session.isClosed()) {
                     pool.add(session);
                 }
@@ -272,9 +274,9 @@ final class Connector {
         }
     }
 
-    private boolean isTooOld(Life life, long now) {
+    private boolean isTooOld(Times times, long now) {
         PoolOptions options = plan.options();
-        return isPast(now - life.openedNanos, options.getMaxLifetimeUnit().toNanos(options.getMaxLifetime()));
+        return isPast(now - times.openedNanos, options.getMaxLifetimeUnit().toNanos(options.getMaxLifetime()));
     }
 
     private static boolean isPast(long nanos, long limit) {
@@ -282,38 +284,38 @@ final class Connector {
     }
 
     /** Busy connections are tested too: reads alone would never show that the server has been demoted. */
-    void checkAfterUse(Session session, Runnable then) {
-        Life life = sessions.get(session);
-        if (life == null) {
+    void checkAfterUse(ReactiveConnection session, Runnable then) {
+        Times times = sessions.get(session);
+        if (times == null) {
             then.run();
             return;
         }
-        life.usedNanos = System.nanoTime();
-        if (isTooOld(life, life.usedNanos)) {
+        times.usedNanos = System.nanoTime();
+        if (isTooOld(times, times.usedNanos)) {
             session.close();
             then.run();
-        } else if (life.usedNanos - life.pingedNanos > PING_EVERY_NANOS) {
-            ping(session, life, session.pooled ? 2000 : 0).onComplete(answered -> then.run());
+        } else if (times.usedNanos - times.pingedNanos > PING_EVERY_NANOS) {
+            ping(session, times, session.pooled ? 2000 : 0).onComplete(answered -> then.run());
         } else {
             then.run();
         }
     }
 
-    void pingSoon(Session session) {
-        Life life = sessions.get(session);
-        if (life != null) {
-            life.pingedNanos -= 2 * PING_EVERY_NANOS;
+    void pingSoon(ReactiveConnection session) {
+        Times times = sessions.get(session);
+        if (times != null) {
+            times.pingedNanos -= 2 * PING_EVERY_NANOS;
         }
     }
 
     /** Closes the connection if its server is read-only and should not be. A replica that always was is fine. */
-    private Future<?> ping(Session session, Life life, long allowedMs) {
-        life.pingedNanos = System.nanoTime();
+    private Future<?> ping(ReactiveConnection session, Times times, long allowedMs) {
+        times.pingedNanos = System.nanoTime();
         return session.server
                 .ask(session, allowedMs)
                 .compose(readOnly -> {
-                    boolean demoted = readOnly && (plan.keptOpen() || life.wasWritable);
-                    life.wasWritable |= !readOnly;
+                    boolean demoted = readOnly && (plan.primaryOnly() || times.wasWritable);
+                    times.wasWritable |= !readOnly;
                     return demoted ? Future.failedFuture("the server is read-only") : Future.succeededFuture();
                 })
                 .onFailure(failure -> {
@@ -330,7 +332,7 @@ final class Connector {
         }
         vertx.cancelTimer(timer);
         pool.unreachable(new NoStackTraceThrowable("Pool closed"), true);
-        long end = System.nanoTime() + MILLISECONDS.toNanos(Canceller.CONFIRM_MS);
+        long end = System.nanoTime() + MILLISECONDS.toNanos(CancelSchedule.CONFIRM_MS);
         Promise<Void> done = Promise.promise();
         long poll = every(5, () -> {
             if (sessions.isEmpty()) {

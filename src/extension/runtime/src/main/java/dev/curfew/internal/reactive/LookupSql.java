@@ -1,5 +1,6 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
+import dev.curfew.internal.sql.SqlText;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;

@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** What the client knows of a connection but does not tell: its address, and whether a transaction is open. */
-final class Wire extends ChannelInboundHandlerAdapter {
+final class PgSocket extends ChannelInboundHandlerAdapter {
     private final SqlConnectionBase<?> connection;
     private final SocketConnectionBase socket;
 
@@ -28,7 +28,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
     StringBuilder transcript;
 
     /** The connection must be idle. */
-    Wire(SqlConnection opened) {
+    PgSocket(SqlConnection opened) {
         connection = (SqlConnectionBase<?>) opened;
         socket = (SocketConnectionBase) connection.unwrap();
         // Commands that are sent together then share one system call.
@@ -39,7 +39,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
                 .addBefore("codec", null, this);
     }
 
-    SocketConnectionBase socket() {
+    SocketConnectionBase stock() {
         return socket;
     }
 

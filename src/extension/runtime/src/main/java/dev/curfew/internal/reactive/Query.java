@@ -1,10 +1,13 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.telemetry.Tracing;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.sql.ScopedStatement;
+import dev.curfew.internal.sql.SqlTraits;
+import dev.curfew.internal.telemetry.Tracing;
+import dev.curfew.postgres.Database;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One statement of {@link Database}'s, with its span. */
 final class Query {
-    private final Scope scope;
+    private final AbstractScope scope;
     private final String sql;
     private final @Nullable StopToken token;
     private final Tuple arguments;
@@ -22,7 +25,7 @@ final class Query {
     /** Null while the scope is idle. */
     private final Tracing.@Nullable Span parent;
 
-    Query(Scope scope, @Nullable StopToken token, String sql, Tuple arguments) {
+    Query(AbstractScope scope, @Nullable StopToken token, String sql, Tuple arguments) {
         this.token = token;
         this.scope = scope;
         this.sql = sql;
@@ -30,29 +33,29 @@ final class Query {
         this.parent = scope.isIdle() ? null : scope.span();
     }
 
-    /** Takes the loan from asking to giving back. Failures are as the caller should see them. */
-    Future<RowSet<Row>> runAlone(Loan loan) {
-        return loan.acquire().transform(lent -> {
+    /** Takes the lease from asking to giving back. Failures are as the caller should see them. */
+    Future<RowSet<Row>> runAlone(ReactiveLease lease) {
+        return lease.acquire().transform(lent -> {
             if (lent.failed()) {
                 return Future.failedFuture(SqlFailures.unavailable(lent.cause()));
             }
             // A stale plan fails before the statement has done anything.
-            return run(loan)
+            return run(lease)
                     .transform(rows -> rows.failed() && SqlFailures.isStalePlan(rows.cause())
-                            ? run(loan).transform(again -> giveBack(loan, again))
-                            : giveBack(loan, rows));
+                            ? run(lease).transform(again -> giveBack(lease, again))
+                            : giveBack(lease, rows));
         });
     }
 
-    private static Future<RowSet<Row>> giveBack(Loan loan, AsyncResult<RowSet<Row>> rows) {
-        loan.release();
+    private static Future<RowSet<Row>> giveBack(ReactiveLease lease, AsyncResult<RowSet<Row>> rows) {
+        lease.giveBack();
         return rows.succeeded()
                 ? Future.succeededFuture(rows.result())
-                : Future.failedFuture(loan.forCaller(rows.cause()));
+                : Future.failedFuture(lease.forCaller(rows.cause()));
     }
 
-    Future<RowSet<Row>> run(Loan loan) {
-        return loan.run(new Request(SqlTraits.of(sql), token, scope.isExempt()), session -> {
+    Future<RowSet<Row>> run(ReactiveLease lease) {
+        return lease.run(new ScopedStatement(SqlTraits.of(sql), token, scope.isExempt()), session -> {
             Future<RowSet<Row>> rows = session.client().preparedQuery(sql).execute(arguments);
             if (Tracing.Span.NONE.equals(parent)) {
                 return rows;
@@ -63,7 +66,7 @@ final class Query {
     }
 
     /** A broken constraint is an answer and no error: it is how a repeat finds its key. */
-    void trace(Session session, AsyncResult<RowSet<Row>> result, long startNanos) {
+    void trace(ReactiveConnection session, AsyncResult<RowSet<Row>> result, long startNanos) {
         if (Tracing.Span.NONE.equals(parent)) {
             return;
         }

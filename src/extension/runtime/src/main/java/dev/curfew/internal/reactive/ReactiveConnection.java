@@ -1,6 +1,10 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.postgres.Request.Cancel;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.sql.CancelSchedule;
+import dev.curfew.internal.sql.SessionTimeouts;
+import dev.curfew.internal.sql.StatementPolicy.Cancel;
+import dev.curfew.postgres.Database;
 import io.netty.channel.EventLoop;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -26,14 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A cancel names a backend and not a statement. So nothing new is sent until the statement has ended and the
  * server has confirmed every cancel; if it does not, the connection is closed.
  */
-final class Session {
-    /** A cancel costs the server a fork, so a statement that has only just begun gets this long to end by itself. */
-    private static final long CANCEL_GRACE_MS = 10;
-
-    private static final long YOUNG_NANOS = 20_000_000;
-
-    /** Postgres drops a cancel that comes before it has read the statement. The wait doubles each time. */
-    private static final long CANCEL_AGAIN_MS = 40;
+final class ReactiveConnection {
 
     /** A server that is silent for this long past its own timeout is behind a dead network. */
     private static final long SILENCE_MS = 1000;
@@ -61,9 +58,9 @@ final class Session {
 
     final PgConnection connection;
     final PgConnectOptions options;
-    final Wire wire;
-    final Timeouts timeouts;
-    final Server server;
+    final PgSocket socket;
+    final SessionTimeouts timeouts;
+    final ServerMonitor server;
 
     /** Behind a pooler, each transaction may get another backend. */
     final boolean pooled;
@@ -74,24 +71,24 @@ final class Session {
     private final ContextInternal context;
 
     private final Canceller canceller;
-    private final Consumer<Session> onClose;
+    private final Consumer<ReactiveConnection> onClose;
     private @Nullable Command command;
     private Future<Void> quiet = Future.succeededFuture();
     private volatile boolean closed;
 
     /** The greeting is the backend's process id and its two timeouts. A pooler greets with an id of its own making. */
-    Session(
+    ReactiveConnection(
             PgConnection connection,
             Row greeting,
             PgConnectOptions options,
-            Server server,
+            ServerMonitor server,
             Canceller canceller,
-            Consumer<Session> onClose) {
+            Consumer<ReactiveConnection> onClose) {
         this.context = ContextInternal.current();
         this.connection = connection;
-        this.wire = new Wire(connection);
+        this.socket = new PgSocket(connection);
         this.pooled = greeting.getInteger(0) != connection.processId();
-        this.timeouts = new Timeouts(greeting.getString(1), greeting.getString(2));
+        this.timeouts = new SessionTimeouts(greeting.getString(1), greeting.getString(2));
         this.options = options;
         this.server = server;
         this.canceller = canceller;
@@ -118,24 +115,24 @@ final class Session {
     /** Hands one of the stock client's commands to the socket. */
     <R> Future<R> schedule(CommandBase<R> stock) {
         if (sendsTypes && stock instanceof ExtendedQueryCommand<?> query && query.ps == null) {
-            return wire.socket()
+            return socket.stock()
                     .schedule(context, new PrepareStatementCommand(query.sql(), null, false, query.parameterTypes()))
                     .compose(typed -> {
                         query.ps = typed;
-                        return wire.socket().schedule(context, stock);
+                        return socket.stock().schedule(context, stock);
                     });
         }
-        return wire.socket().schedule(context, stock);
+        return socket.stock().schedule(context, stock);
     }
 
     /** What {@link Database} sends its statements through. */
     SqlClient client() {
         return !sendsTypes
                 ? connection
-                : new PgConnectionImpl((PgConnectionFactory) wire.factory(), context, wire.socket()) {
+                : new PgConnectionImpl((PgConnectionFactory) socket.factory(), context, socket.stock()) {
                     @Override
                     public <R> Future<R> schedule(ContextInternal home, CommandBase<R> stock) {
-                        return Session.this.schedule(stock);
+                        return ReactiveConnection.this.schedule(stock);
                     }
                 };
     }
@@ -167,8 +164,8 @@ final class Session {
         command = new Command(allowedMs, watched, stop);
         return how.get().andThen(result -> {
             command = null;
-            timeouts.inTransaction(wire.inTransaction());
-            if (wire.transactionFailed()) {
+            timeouts.inTransaction(socket.inTransaction());
+            if (socket.transactionFailed()) {
                 timeouts.forget();
             }
             if (result.failed() && SqlFailures.endsSession(result.cause())) {
@@ -190,13 +187,13 @@ final class Session {
             running.watched = true;
             Cancel stop = running.stop;
             if (stop != Cancel.NEVER) {
-                boolean young = System.nanoTime() - running.sentNanos < YOUNG_NANOS;
-                context.setTimer(young ? CANCEL_GRACE_MS : 1, timer -> {
+
+                context.setTimer(CancelSchedule.graceMs(System.nanoTime() - running.sentNanos), timer -> {
                     if (running.equals(command)) {
                         (stop == Cancel.ALWAYS ? Future.succeededFuture(false) : server.mayHaveStandby())
                                 .onSuccess(standby -> {
                                     if (!standby) {
-                                        execute(() -> cancel(running, CANCEL_AGAIN_MS));
+                                        execute(() -> cancel(running, new CancelSchedule()));
                                     }
                                 });
                     }
@@ -205,24 +202,26 @@ final class Session {
         }
     }
 
-    private void cancel(Command target, long againMs) {
+    /** A statement that ignores its cancels holds no thread, and is left to its timeout. The meter tells of it. */
+    private void cancel(Command target, CancelSchedule schedule) {
         if (!target.equals(command) || closed) {
             return;
         }
-        if (Math.abs(target.millisLeft()) < CANCEL_AGAIN_MS) { // about to time out by itself
-            context.setTimer(CANCEL_AGAIN_MS, timer -> cancel(target, againMs));
+        if (Math.abs(target.millisLeft()) < CancelSchedule.FIRST_PAUSE_MS) { // about to time out by itself
+            context.setTimer(CancelSchedule.FIRST_PAUSE_MS, timer -> cancel(target, schedule));
             return;
         }
-        if (againMs > 16 * CANCEL_AGAIN_MS && !target.outlivedCancels) {
+        if (schedule.ignoredForMs() > SILENCE_MS && !target.outlivedCancels) {
             target.outlivedCancels = true;
             canceller.unconfirmed.run();
         }
-        quiet = canceller.cancel(connection, wire.server(), options).transform(confirmed -> {
+        quiet = canceller.cancel(connection, socket.server(), options).transform(confirmed -> {
             if (confirmed.failed()) {
                 canceller.unconfirmed.run();
                 close();
             }
-            context.setTimer(againMs, timer -> cancel(target, 2 * againMs));
+            context.setTimer(schedule.nextPauseMs(), timer -> cancel(target, schedule));
+            schedule.confirmed();
             return Future.succeededFuture();
         });
     }

@@ -1,21 +1,26 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.overload.Borrower;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Checkpoints;
+import dev.curfew.internal.scope.Checkpoints.Point;
+import dev.curfew.internal.scope.KeyedWork;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.scope.TokenWatch;
+import dev.curfew.internal.sql.ScopedStatement;
+import dev.curfew.internal.sql.SqlTraits;
+import dev.curfew.postgres.Database;
 import dev.curfew.problem.Problem;
-import dev.curfew.queue.Borrower;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.sqlclient.ClosedConnectionException;
 import io.vertx.sqlclient.impl.PreparedStatement;
 import io.vertx.sqlclient.impl.command.PrepareStatementCommand;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * One use of a connection: waiting for it, running commands on it one at a time, and giving it back. Both
  * {@link Database} and the stock pool work through this. Any thread may call it; results come on the session's loop.
  */
-final class Loan extends Borrower<Session> {
+final class ReactiveLease extends Borrower<ReactiveConnection> {
     /** Who borrows. */
     enum Kind {
         DATABASE_STATEMENT,
@@ -44,41 +49,45 @@ final class Loan extends Borrower<Session> {
     private final ConnectionPool pool;
     private final Context home;
     private final Kind kind;
+    private final @Nullable AbstractScope user;
 
     /** What the wait for the connection obeys. */
     private final @Nullable StopToken token;
 
-    private final Promise<Session> granted = Promise.promise();
+    private final Promise<ReactiveConnection> granted = Promise.promise();
     private final StockMeters.Use metered;
     private final StepQueue steps = new StepQueue();
-    private Consumer<Throwable> onEviction = this::abort;
 
-    /** The tokens that its statements have come with. Guarded by this object's lock. */
-    private final List<Watch> watches = new ArrayList<>(1);
+    private final TokenWatch tokens = new TokenWatch(Watch::new);
 
     // Each of abort and lend sets one of these and then reads the other, so at least one sees both.
     private volatile @Nullable Throwable aborted;
-    private volatile @Nullable Sender sender;
+    private volatile @Nullable StatementSender sender;
 
-    private volatile boolean released;
+    private volatile boolean givenBack;
 
-    Loan(ConnectionPool pool, @Nullable StopToken token, Context home, Kind kind) {
-        super(pool, token);
+    ReactiveLease(ConnectionPool pool, @Nullable StopToken token, Context home, Kind kind) {
+        super(pool, userOf(token, home), token, 0);
         this.pool = pool;
         this.token = token;
         this.home = home;
         this.kind = kind;
+        this.user = userOf(token, home);
         this.metered = pool.stockMeters.newUse();
     }
 
-    /** Waits for a connection. A loan that has got one must be released. */
-    Future<Session> acquire() {
+    private static @Nullable AbstractScope userOf(@Nullable StopToken token, Context home) {
+        return token != null ? token.scope() : AbstractScope.of(home);
+    }
+
+    /** Waits for a connection. A lease that has got one must be given back. */
+    Future<ReactiveConnection> acquire() {
         if (token != null) {
             token.scope().enter(Stage.QUEUE);
         }
         metered.asked();
         pool.ask(this);
-        watch(token);
+        tokens.add(token);
         return granted.future();
     }
 
@@ -86,26 +95,18 @@ final class Loan extends Borrower<Session> {
         return sender == null && !granted.future().isComplete();
     }
 
-    void onEviction(Consumer<Throwable> action) {
-        onEviction = action;
-    }
-
     @Override
-    protected void lend(Session lent) {
+    protected void lend(ReactiveConnection lent) {
         metered.lent();
-        sender = new Sender(pool, lent, kind, () -> aborted);
+        sender = new StatementSender(pool, lent, kind, user, () -> aborted);
         lent.execute(() -> granted.complete(lent));
     }
 
     @Override
     protected void refuse(Throwable reason) {
-        if (sender != null) {
-            onEviction.accept(reason);
-        } else {
-            metered.refused();
-            forgetTokens();
-            granted.fail(reason);
-        }
+        metered.refused();
+        tokens.close();
+        granted.fail(reason);
     }
 
     /** Has no effect once it has its connection. */
@@ -130,48 +131,57 @@ final class Loan extends Borrower<Session> {
 
     /** Whether a shutdown should stop it. Stock work with no deadline is left alone. */
     boolean isOurs() {
-        return !kind.isStock() || StopToken.unlessReleased(token) != null;
+        return !kind.isStock() || StopToken.isBinding(token);
     }
 
     /** The function may be called again, if its first statement has changed nothing. */
-    <R> Future<R> run(Request request, Function<Session, Future<R>> statement) {
-        watch(request.token());
+    <R> Future<R> run(ScopedStatement request, Function<ReactiveConnection, Future<R>> statement) {
+        KeyedWork keyed = user != null && request.sql().writes() && pool.isDefault ? user.keyedWork() : null;
+        RuntimeException misuse = keyed == null ? null : keyed.reasonToRefuse(this);
+        if (misuse != null) {
+            return Future.failedFuture(misuse);
+        }
+        if (!request.sql().rollsBack()) {
+            Checkpoints.reach(user, request.sql().commits() ? Point.COMMIT : Point.STATEMENT);
+        }
+        tokens.add(request.token());
         return step(lent -> lent.run(request, statement));
     }
 
-    Future<PreparedStatement> prepare(Request request, PrepareStatementCommand command) {
-        watch(request.token());
+    Future<PreparedStatement> prepare(ScopedStatement request, PrepareStatementCommand command) {
+        tokens.add(request.token());
         return step(lent -> lent.prepare(request, command));
     }
 
     Future<?> begin(@Nullable StopToken by, boolean exempt) {
-        watch(by);
-        return step(lent -> lent.begin(new Request(SqlTraits.BEGIN, by, exempt)));
+        tokens.add(by);
+        return step(lent -> lent.begin(new ScopedStatement(SqlTraits.BEGIN, by, exempt)));
     }
 
     Future<?> commit(@Nullable StopToken by, boolean exempt) {
-        return step(lent -> lent.commit(new Request(SqlTraits.COMMIT, by, exempt)));
+        Checkpoints.reach(user, Point.COMMIT);
+        return step(lent -> lent.commit(new ScopedStatement(SqlTraits.COMMIT, by, exempt)));
     }
 
     Future<?> rollBack() {
-        return step(Sender::rollBack);
+        return step(StatementSender::rollBack);
     }
 
     /** Gives the connection back after what is queued, outside any transaction. */
-    Future<?> release() {
+    Future<?> giveBack() {
         return step(lent -> lent.finish().andThen(done -> {
-            released = true;
-            forgetTokens();
+            givenBack = true;
+            tokens.close();
             metered.returned();
             pool.takeBack(this, lent.session, lent.wasCutShort());
         }));
     }
 
-    <R> Future<R> step(Function<Sender, ? extends Future<? extends R>> work) {
-        Sender lent = requireNonNull(sender);
+    <R> Future<R> step(Function<StatementSender, ? extends Future<? extends R>> work) {
+        StatementSender lent = requireNonNull(sender);
         Promise<R> done = Promise.promise();
         lent.session.execute(() -> steps.add(
-                () -> released
+                () -> givenBack
                         ? Future.<R>failedFuture(requireNonNullElse(aborted, ClosedConnectionException.INSTANCE))
                         : work.apply(lent),
                 done));
@@ -180,32 +190,14 @@ final class Loan extends Borrower<Session> {
 
     /** Out of turn, since it concerns the command that is running. */
     private void interruptIfStopped() {
-        Sender lent = sender;
+        StatementSender lent = sender;
         if (lent != null) {
             lent.session.execute(() -> {
-                if (!released) {
+                if (!givenBack) {
                     lent.interruptIfStopped();
                 }
             });
         }
-    }
-
-    private synchronized void watch(@Nullable StopToken next) {
-        if (next == null || released || granted.future().failed()) {
-            return;
-        }
-        for (Watch known : watches) {
-            if (known.watched.equals(next)) {
-                return;
-            }
-        }
-        var watch = new Watch(next);
-        watches.add(watch);
-        next.listen(watch);
-    }
-
-    private synchronized void forgetTokens() {
-        watches.forEach(watch -> watch.watched.forget(watch));
     }
 
     private final class Watch implements StopToken.Listener {
@@ -216,7 +208,7 @@ final class Loan extends Borrower<Session> {
         }
 
         @Override
-        public void stop(Problem reason) {
+        public void onStop(Problem reason) {
             if (watched.equals(token)) {
                 stopWaiting(reason);
             }
@@ -228,9 +220,9 @@ final class Loan extends Borrower<Session> {
         }
 
         @Override
-        public void release() {
+        public void onLifted() {
             if (sender == null) {
-                pool.makePatient(Loan.this);
+                pool.liftDeadline(ReactiveLease.this);
             }
             reviewTransaction();
         }
@@ -243,30 +235,21 @@ final class Loan extends Borrower<Session> {
     }
 
     @Override
-    protected int preference(Session candidate, long nowNanos) {
+    protected int preference(ReactiveConnection candidate, long nowNanos) {
         // Shared among many, a change of timeout costs less than a backend that has gone cold.
         boolean fits = token != null
+                && token.scope().hasDeadline()
                 && (token.scope() instanceof SharedScope
                         || candidate.timeouts.fits(
-                                (dueNanos - nowNanos) / 1_000_000,
+                                nanosLeft(nowNanos) / 1_000_000,
                                 token.scope().operation().maxStatementMs()));
         return (fits ? FITS : 0) + (candidate.sharesLoopWith(home) ? NEAR : 0);
     }
 
+    /** A shared statement is left alone, since its callers would each send it again. */
     @Override
-    protected boolean waitsFor(Borrower<Session> other) {
-        return kind.isOpen() && StopToken.ofSameRequest(token, ((Loan) other).token);
-    }
-
-    @Override
-    protected boolean canYield() {
-        Sender lent = sender;
-        return lent != null
-                && aborted == null
-                && token != null
-                && StopToken.unlessReleased(token) != null
-                && StopToken.reasonToStop(token) == null
-                && !token.scope().lifecycle().hasExemptWork()
-                && !lent.isCommitting();
+    protected boolean isPreemptible() {
+        StatementSender lent = sender;
+        return lent != null && lent.isCancellable() && token != null && !(token.scope() instanceof SharedScope);
     }
 }

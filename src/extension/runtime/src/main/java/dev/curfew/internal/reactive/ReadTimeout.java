@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -6,8 +6,8 @@ import io.netty.channel.EventLoop;
 import io.vertx.core.Future;
 
 /** Tells an answer that is late from one that a busy event loop has not read yet. */
-final class Overdue {
-    private Overdue() {}
+final class ReadTimeout {
+    private ReadTimeout() {}
 
     /** Runs the action unless the answer comes in time. Call it on the loop, which is the one that reads the answer. */
     static void watch(EventLoop loop, Future<?> answer, long nanos, Runnable action) {

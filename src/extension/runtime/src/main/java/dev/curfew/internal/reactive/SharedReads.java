@@ -1,8 +1,11 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.Task;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.StoppableTask;
+import dev.curfew.internal.scope.Stops;
+import dev.curfew.internal.sql.ScopedStatement;
+import dev.curfew.internal.sql.SqlTraits;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
@@ -29,7 +32,7 @@ final class SharedReads {
     /** After two slow statements in a row, sharing would only delay everyone, and rests for this long. */
     private static final long REST_NANOS = 1_000_000_000;
 
-    private final Database db;
+    private final ReactiveDatabase db;
     private final List<Class<?>> types;
     private final LookupSql sql;
     /** The batch that each event loop is filling. */
@@ -38,7 +41,7 @@ final class SharedReads {
     private volatile boolean lastWasSlow;
     private volatile long restEndNanos = System.nanoTime();
 
-    SharedReads(Database db, String sql, List<Class<?>> types) {
+    SharedReads(ReactiveDatabase db, String sql, List<Class<?>> types) {
         this.db = db;
         this.types = types;
         this.sql = new LookupSql(sql, types);
@@ -54,18 +57,18 @@ final class SharedReads {
 
     /** Yields null if there is no row. */
     Uni<Row> read(@Nullable Object[] key) {
-        return Task.uni(() -> new Read(key));
+        return StoppableTask.uni(() -> new Read(key));
     }
 
     static @Nullable Row firstOf(RowSet<Row> rows) {
         return rows.size() == 0 ? null : rows.iterator().next();
     }
 
-    private final class Read extends Task<Row> {
+    private final class Read extends StoppableTask<Row> {
         private final @Nullable Object[] key;
         private final Query query;
         private @Nullable Batch batch;
-        private @Nullable Loan own;
+        private @Nullable ReactiveLease own;
 
         Read(@Nullable Object[] key) {
             this.key = key;
@@ -75,14 +78,15 @@ final class SharedReads {
         @Override
         protected void start() {
             enter(Stage.QUEUE);
-            if (db.maxSharedReads == 1 || System.nanoTime() - restEndNanos < 0) {
+            if (db.maxSharedReads == 1 || scope.root().hasBegun() || System.nanoTime() - restEndNanos < 0) {
                 alone();
                 return;
             }
             Batch open = gathering.get(Thread.currentThread());
             if (open == null
                     || open.reads.size() == db.maxSharedReads
-                    || !open.reads.get(0).scope.operation().equals(scope.operation())) {
+                    || !open.reads.get(0).scope.operation().equals(scope.operation())
+                    || open.reads.get(0).scope.criticality() != scope.criticality()) {
                 open = new Batch();
                 gathering.put(Thread.currentThread(), open);
                 scope.later(open::send);
@@ -94,7 +98,7 @@ final class SharedReads {
 
         void alone() {
             batch = null;
-            own = new Loan(db.pool(), token, context(), Loan.Kind.DATABASE_STATEMENT);
+            own = new ReactiveLease(db.pool(), token, context(), ReactiveLease.Kind.DATABASE_STATEMENT);
             query.runAlone(own).onComplete(rows -> succeed(firstOf(rows)), this::fail);
         }
 
@@ -103,13 +107,13 @@ final class SharedReads {
             Batch left = batch;
             batch = null;
             if (own != null) {
-                own.abort(Scope.OVER);
-            } else if (left != null && --left.waiting == 0 && left.loan != null) {
-                left.loan.abort(Scope.OVER);
+                own.abort(Stops.CALLER_GONE);
+            } else if (left != null && --left.waiting == 0 && left.lease != null) {
+                left.lease.abort(Stops.CALLER_GONE);
             }
         }
 
-        Scope scope() {
+        AbstractScope scope() {
             return scope;
         }
 
@@ -131,7 +135,7 @@ final class SharedReads {
         int waiting;
 
         @Nullable
-        Loan loan;
+        ReactiveLease lease;
 
         void send() {
             gathering.remove(Thread.currentThread(), this);
@@ -150,8 +154,9 @@ final class SharedReads {
                 arrays.addValue(values);
             }
             var shared = new SharedScope(longest.scope(), longest.budgetMs());
-            var lent = new Loan(db.pool(), shared.token(), shared.context(), Loan.Kind.DATABASE_STATEMENT);
-            loan = lent;
+            var lent = new ReactiveLease(
+                    db.pool(), shared.token(), shared.context(), ReactiveLease.Kind.DATABASE_STATEMENT);
+            lease = lent;
             lent.acquire()
                     .onComplete(
                             session -> shared.execute(() -> run(shared, lent, session, arrays)),
@@ -159,22 +164,22 @@ final class SharedReads {
                                     shared.execute(() -> each(read -> read.failed(SqlFailures.unavailable(failure)))));
         }
 
-        private void run(Scope shared, Loan lent, Session session, Tuple arrays) {
+        private void run(AbstractScope shared, ReactiveLease lent, ReactiveConnection session, Tuple arrays) {
             each(read -> read.scope().enter(Stage.DATABASE));
             long startNanos = System.nanoTime();
             boolean known = sql.isKnown();
             Future<RowSet<Row>> rows = sql.shared(probe -> lent.run(
-                            Request.of(SqlTraits.of(probe), shared),
+                            ScopedStatement.of(SqlTraits.of(probe), shared),
                             same -> same.client().query(probe).execute()))
                     .compose(all -> lent.run(
-                            Request.of(SqlTraits.of(all), shared),
+                            ScopedStatement.of(SqlTraits.of(all), shared),
                             same -> same.client().preparedQuery(all).execute(arrays)));
-            session.execute(
-                    () -> Overdue.watch(session.loop(), rows, SLOW_NANOS, () -> shared.execute(() -> splitUp(lent))));
+            session.execute(() ->
+                    ReadTimeout.watch(session.loop(), rows, SLOW_NANOS, () -> shared.execute(() -> splitUp(lent))));
             if (known) {
-                lent.release();
+                lent.giveBack();
             } else {
-                rows.onComplete(done -> lent.release());
+                rows.onComplete(done -> lent.giveBack());
             }
             rows.onComplete(result -> shared.execute(() -> {
                 if (result.failed()) {
@@ -194,10 +199,10 @@ final class SharedReads {
             }));
         }
 
-        private void splitUp(Loan lent) {
+        private void splitUp(ReactiveLease lent) {
             restEndNanos = lastWasSlow ? System.nanoTime() + REST_NANOS : restEndNanos;
             lastWasSlow = true;
-            lent.abort(Scope.OVER);
+            lent.abort(Stops.CALLER_GONE);
             each(Read::alone);
         }
 

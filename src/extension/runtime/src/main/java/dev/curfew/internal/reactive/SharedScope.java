@@ -1,16 +1,16 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Crowd;
-import dev.curfew.deadline.Scope;
+import dev.curfew.deadline.Criticality;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.telemetry.Tracing;
 import dev.curfew.problem.Problem;
-import dev.curfew.telemetry.Tracing;
 
 /** Has the longest budget of a shared statement's callers, and outlives that caller. It is never opened. */
-final class SharedScope extends Scope {
-    private final Scope longest;
+final class SharedScope extends AbstractScope {
+    private final AbstractScope longest;
 
-    SharedScope(Scope longest, long budgetMs) {
+    SharedScope(AbstractScope longest, long budgetMs) {
         super(longest.context(), longest.operation(), new Budget(budgetMs, true), "");
         this.longest = longest;
     }
@@ -27,15 +27,20 @@ final class SharedScope extends Scope {
     }
 
     @Override
-    public void turnedAway(Crowd crowd) {
-        longest.turnedAway(crowd);
-    }
-
-    @Override
     public Tracing.Span span() {
         return Tracing.Span.NONE;
     }
 
     @Override
     protected void expired(Problem timeout) {}
+
+    @Override
+    public Criticality criticality() {
+        return longest.criticality();
+    }
+
+    @Override
+    public void reportBacklog(long waitNanos) {
+        longest.reportBacklog(waitNanos);
+    }
 }

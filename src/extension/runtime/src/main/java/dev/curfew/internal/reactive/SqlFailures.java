@@ -1,5 +1,7 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
+import dev.curfew.internal.sql.SqlStates;
+import dev.curfew.postgres.Database;
 import dev.curfew.problem.Problem;
 import io.vertx.core.VertxException;
 import io.vertx.core.impl.NoStackTraceThrowable;
@@ -69,10 +71,10 @@ final class SqlFailures {
                 : failure;
     }
 
-    /** As a keyed write does on a repeat, by casting a marked text to a number. That is no error. */
+    /** As a keyed write may. */
     static boolean undidItself(Throwable failure) {
         return state(failure).equals("22P02")
-                && String.valueOf(failure.getMessage()).contains("unstored-");
+                && String.valueOf(failure.getMessage()).contains(SqlStates.UNDO_MARK);
     }
 
     /** Never the message, which can quote a user's values. */

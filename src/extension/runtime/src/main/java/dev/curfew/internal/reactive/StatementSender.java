@@ -1,9 +1,23 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.deadline.Budget;
+import static java.util.Objects.requireNonNull;
+
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.deadline.Stops;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Lifecycle;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.scope.Stops;
+import dev.curfew.internal.sql.ConnectionUse;
+import dev.curfew.internal.sql.ConnectionUse.Review;
+import dev.curfew.internal.sql.ScopedStatement;
+import dev.curfew.internal.sql.SessionTimeouts;
+import dev.curfew.internal.sql.SqlStates;
+import dev.curfew.internal.sql.SqlTraits;
+import dev.curfew.internal.sql.StatementPolicy;
+import dev.curfew.internal.sql.StatementPolicy.Sender;
+import dev.curfew.internal.sql.StatementPolicy.Situation;
+import dev.curfew.postgres.Database;
 import dev.curfew.problem.Problem;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
@@ -19,41 +33,47 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends the commands of one {@link Loan}, as its {@link ConnectionUse} allows and with the timeouts that they need. All
+ * Sends the commands of one {@link ReactiveLease}, as its {@link ConnectionUse} allows and with the timeouts that they need. All
  * of it runs on the session's loop, one command after the other.
  */
-final class Sender {
+final class StatementSender {
     /** The longest that {@link Database} waits for a commit after its budget has ended. */
     private static final long COMMIT_PATIENCE_MS = 3000;
 
-    final Session session;
+    final ReactiveConnection session;
 
     private final ConnectionPool pool;
-    private final Loan.Kind kind;
+    private final ReactiveLease.Kind kind;
     private final Supplier<@Nullable Throwable> aborted;
-    private final ConnectionUse use = new ConnectionUse();
+    private final ConnectionUse use;
 
     /** The statements that the stock client has prepared by name, and not closed. */
     private final List<PreparedStatement> prepared = new ArrayList<>(0);
 
-    private @Nullable Request running;
-    private volatile boolean committing;
+    private @Nullable ScopedStatement running;
+    private volatile boolean cancellable;
     private boolean stopped;
     private boolean succeeded;
-    private boolean ownTimeoutTouched;
 
-    Sender(ConnectionPool pool, Session session, Loan.Kind kind, Supplier<@Nullable Throwable> aborted) {
+    StatementSender(
+            ConnectionPool pool,
+            ReactiveConnection session,
+            ReactiveLease.Kind kind,
+            @Nullable AbstractScope borrower,
+            Supplier<@Nullable Throwable> aborted) {
+        this.use = new ConnectionUse(borrower);
         this.pool = pool;
         this.session = session;
         this.kind = kind;
         this.aborted = aborted;
     }
 
-    boolean isCommitting() {
-        return committing;
+    /** Any thread may ask. */
+    boolean isCancellable() {
+        return cancellable;
     }
 
-    /** Whether the loan's length says nothing of how long its work takes. */
+    /** Whether the lease's length says nothing of how long its work takes. */
     boolean wasCutShort() {
         return stopped || (aborted.get() != null && (kind.isOpen() || !succeeded));
     }
@@ -71,25 +91,27 @@ final class Sender {
         return Future.succeededFuture();
     }
 
-    /** Rolls back a transaction that a stop has caught. One that must go on, for now or for good, loses its timeouts. */
+    /** See {@link ConnectionUse#review}. */
     Future<?> reviewTransaction(Runnable again) {
         StopToken token = use.transaction();
         if (token == null || !inTransaction()) {
             return Future.succeededFuture();
         }
-        Throwable reason = StopToken.reasonToStop(token);
-        if (reason != null && !token.scope().lifecycle().putsOffRollBack(again)) {
-            use.stopped(reason, true);
+        Review next = use.review(System.nanoTime());
+        if (next == Review.ROLL_BACK) {
+            use.stopped(requireNonNull(StopToken.reasonToStop(token)), true);
             stopped = true;
             return undo();
+        } else if (next == Review.LIFT_TIMEOUTS_FOR_NOW) {
+            token.scope().lifecycle().when(Lifecycle.Due.ROLL_BACK, again);
         }
-        if ((reason != null || StopToken.unlessReleased(token) == null) && !session.wire.transactionFailed()) {
+        if (next != Review.CARRY_ON && !session.socket.transactionFailed()) {
             session.setAhead(session.timeouts.fit(Budget.NONE, Budget.NONE, false, false));
         }
         return Future.succeededFuture();
     }
 
-    <R> Future<R> run(Request request, Function<Session, Future<R>> statement) {
+    <R> Future<R> run(ScopedStatement request, Function<ReactiveConnection, Future<R>> statement) {
         if (!session.quiet().isComplete()) {
             return session.quiet().compose(now -> run(request, statement));
         }
@@ -105,13 +127,15 @@ final class Sender {
             use.join(request.token());
             return send(request, statement);
         }
-        boolean wrap = session.server.allowsTransactions()
-                && request.wantsTransaction(session.pooled, session.server.hasStandby());
+        // The client parses and runs a statement in two steps, which a pooler would give to two backends.
+        boolean ours = request.isBound() || (!kind.isStock() && session.pooled);
+        boolean wrap = session.server.pooler.allowsTransactions()
+                && StatementPolicy.needsTransaction(request.sql(), ours, situation());
         return wrap ? wrapped(request, statement) : send(request, statement);
     }
 
     /** Gives a lone statement a transaction of its own, each part sent after the last one's answer. */
-    private <R> Future<R> wrapped(Request request, Function<Session, Future<R>> statement) {
+    private <R> Future<R> wrapped(ScopedStatement request, Function<ReactiveConnection, Future<R>> statement) {
         return open(request)
                 .compose(begun -> sendUnlessLate(request, statement, true)) // It may have waited inside a pooler.
                 .compose(result -> sendCommit(request).map(result))
@@ -131,47 +155,48 @@ final class Sender {
                 }));
     }
 
-    private <R> Future<R> sendUnlessLate(Request request, Function<Session, Future<R>> statement, boolean wrapped) {
+    private <R> Future<R> sendUnlessLate(
+            ScopedStatement request, Function<ReactiveConnection, Future<R>> statement, boolean wrapped) {
         Throwable late = reasonToStop(request);
         return late != null ? Future.failedFuture(late) : send(request, statement, wrapped);
     }
 
-    private <R> Future<R> send(Request request, Function<Session, Future<R>> statement) {
+    private <R> Future<R> send(ScopedStatement request, Function<ReactiveConnection, Future<R>> statement) {
         return send(request, statement, false);
     }
 
-    private <R> Future<R> send(Request request, Function<Session, Future<R>> statement, boolean wrapped) {
+    private <R> Future<R> send(
+            ScopedStatement request, Function<ReactiveConnection, Future<R>> statement, boolean wrapped) {
         SqlTraits sql = request.sql();
         boolean inTransaction = inTransaction();
 
         if (request.token() != null) {
             request.token().scope().enter(Stage.DATABASE);
         }
-        if (inTransaction || !session.pooled) {
-            session.setAhead(fit(request, inTransaction || mayTimeOutAlone(sql)));
-        }
+        session.setAhead(timeoutsFor(request, situation()));
         session.timeouts.sending(sql);
         long timeoutMs = session.timeouts.statementMs();
         boolean timeoutIsOurs = session.timeouts.isOurs();
         long sentNanos = System.nanoTime();
         running = request;
-        committing = sql.commits();
+        cancellable = request.isBound() && StatementPolicy.cancel(sql, inTransaction) != StatementPolicy.Cancel.NEVER;
         Future<R> result = session.send(
                 () -> statement.apply(session),
                 timeoutMs > 0 ? timeoutMs : Budget.NONE,
                 !kind.isStock(),
-                request.cancel(inTransaction));
+                StatementPolicy.cancel(sql, inTransaction));
         return result.transform(ended -> {
             running = null;
-            committing = false;
+            cancellable = false;
             if (ended.succeeded()) {
                 succeeded = true;
                 use.ran(sql, true, inTransaction());
-                return learnOwnTimeouts(sql).transform(learnt -> result);
+                session.timeouts.ran(sql, inTransaction());
+                return session.timeouts.needsShow() ? showTimeouts().transform(shown -> result) : result;
             }
             Throwable failure = ended.cause();
             long nanos = System.nanoTime() - sentNanos;
-            Throwable reason = explain(failure, request, nanos);
+            Throwable reason = explain(failure, request, sentNanos);
             if (reason != null) {
                 stopped = true;
                 use.stopped(reason, inTransaction && !wrapped);
@@ -179,7 +204,7 @@ final class Sender {
                 return undo().transform(undone -> Future.failedFuture(reason));
             }
             use.ran(sql, false, inTransaction());
-            if (kind == Loan.Kind.DATABASE_TRANSACTION) {
+            if (kind == ReactiveLease.Kind.DATABASE_TRANSACTION) {
                 use.stopped(failure, true); // Postgres would turn the COMMIT into a ROLLBACK, and report no error.
             }
             if (SqlFailures.isTimeout(failure)
@@ -197,8 +222,8 @@ final class Sender {
      * one has changed nothing, and is sent again with none.
      */
     private <R> Future<R> outlivedItsTimeout(
-            Request request,
-            Function<Session, Future<R>> statement,
+            ScopedStatement request,
+            Function<ReactiveConnection, Future<R>> statement,
             boolean wrapped,
             boolean inTransaction,
             Throwable failure) {
@@ -215,16 +240,8 @@ final class Sender {
         return Future.failedFuture(failure);
     }
 
-    /**
-     * A timeout would end the wait of a commit inside the statement for its standby. And a stock client's procedure may
-     * have been left running on purpose, and could not be sent again.
-     */
-    private boolean mayTimeOutAlone(SqlTraits sql) {
-        return (sql.isPlain() || !session.server.hasStandby()) && !(sql.isProcedure() && kind.isStock());
-    }
-
     /** Null unless the failure is of our making. */
-    private @Nullable Throwable explain(Throwable failure, Request request, long nanos) {
+    private @Nullable Throwable explain(Throwable failure, ScopedStatement request, long sentNanos) {
         String state = SqlFailures.state(failure);
         if (state.equals("25006")) {
             pool.connector.pingSoon(session);
@@ -232,14 +249,12 @@ final class Sender {
         if (!SqlStates.ranOutOfTime(state)) {
             return null;
         }
-        Throwable reason = reasonToStop(request);
-        return reason == null && request.token() != null && request.tookTooLong(nanos)
-                ? pool.operations.statementTooLong(request.token().scope())
-                : reason;
+        Throwable reason = aborted.get();
+        return reason != null ? reason : use.explain(request, sentNanos, System.nanoTime());
     }
 
     /** After a stop it only pretends, and the first statement fails: Hibernate Reactive cannot take a failed BEGIN. */
-    Future<?> begin(Request request) {
+    Future<?> begin(ScopedStatement request) {
         Throwable refusal = reasonToRefuse(request);
         if (refusal != null) {
             stopped = true;
@@ -251,15 +266,15 @@ final class Sender {
     }
 
     /** Behind a pooler the answer may take long, since that is where the wait for a backend happens. */
-    private Future<?> open(Request request) {
+    private Future<?> open(ScopedStatement request) {
         session.timeouts.inTransaction(true);
-        String timeouts = fit(request, true);
+        String timeouts = fit(request, request.millisLeft(System.nanoTime()));
         return session.control(
                 timeouts == null ? "BEGIN" : "BEGIN; " + timeouts,
-                session.pooled || kind.isStock() ? request.millisLeft() : 0);
+                session.pooled || kind.isStock() ? request.millisLeft(System.nanoTime()) : 0);
     }
 
-    Future<?> commit(Request request) {
+    Future<?> commit(ScopedStatement request) {
         Throwable refusal = reasonToRefuse(request);
         return refusal != null
                 ? refuse(request, refusal)
@@ -267,13 +282,12 @@ final class Sender {
     }
 
     /** No timeout bounds a commit, and it is never cancelled. One more that would wait for a dead standby is not sent. */
-    private Future<?> sendCommit(Request request) {
+    private Future<?> sendCommit(ScopedStatement request) {
         Future<Boolean> stalls = kind.isStock() || !session.server.isStalled()
                 ? Future.succeededFuture(false)
                 : session.control("SELECT pg_current_xact_id_if_assigned() IS NOT NULL", 0)
                         .map(rows -> rows.iterator().next().getBoolean(0));
         return stalls.compose(waits -> {
-            committing = true;
             Throwable refusal = waits
                     ? SqlFailures.UNAVAILABLE.because("the synchronous standby does not answer")
                     : reasonToStop(request);
@@ -283,8 +297,10 @@ final class Sender {
             }
             long allowedMs = kind.isStock()
                     ? Budget.NONE
-                    : Math.max(request.millisLeft(), Math.min(COMMIT_PATIENCE_MS, request.maxStatementMs()));
-            return end("COMMIT", allowedMs).andThen(done -> committing = false);
+                    : Math.max(
+                            request.millisLeft(System.nanoTime()),
+                            Math.min(COMMIT_PATIENCE_MS, request.maxStatementMs()));
+            return end("COMMIT", allowedMs);
         });
     }
 
@@ -295,7 +311,7 @@ final class Sender {
         return undone;
     }
 
-    private <R> Future<R> refuse(Request request, Throwable reason) {
+    private <R> Future<R> refuse(ScopedStatement request, Throwable reason) {
         stopped |= Stops.isStopOrOverload(Stops.causeOf(reason));
         use.refused(request.sql(), reason, inTransaction());
         return undo().transform(undone -> Future.failedFuture(reason));
@@ -317,7 +333,7 @@ final class Sender {
 
     private Future<?> end(String how, long allowedMs) {
         Future<?> ended = session.control(how, allowedMs);
-        return ownTimeoutTouched ? ended.eventually(() -> learnOwnTimeouts(SqlTraits.COMMIT)) : ended;
+        return ended.eventually(() -> session.timeouts.needsShow() ? showTimeouts() : Future.succeededFuture());
     }
 
     /** Sends a command of the stock client's that runs no statement. A stop fails none of those that only close something. */
@@ -325,10 +341,11 @@ final class Sender {
         if (command instanceof CloseStatementCommand close && !prepared.remove(close.statement())) {
             return Future.succeededFuture(); // Behind a pooler, its name may by now be another client's.
         }
-        return session.send(() -> session.schedule(command), stopped ? 0 : Budget.NONE, true, Request.Cancel.NEVER);
+        return session.send(
+                () -> session.schedule(command), stopped ? 0 : Budget.NONE, true, StatementPolicy.Cancel.NEVER);
     }
 
-    Future<PreparedStatement> prepare(Request request, PrepareStatementCommand command) {
+    Future<PreparedStatement> prepare(ScopedStatement request, PrepareStatementCommand command) {
         return run(request, lent -> lent.schedule(command).onSuccess(prepared::add));
     }
 
@@ -342,7 +359,7 @@ final class Sender {
 
     /** Leaves the connection fit for its next user, or closed. It never fails. */
     Future<?> finish() {
-        if (aborted.get() != null && kind == Loan.Kind.STOCK_CONNECTION) {
+        if (aborted.get() != null && kind == ReactiveLease.Kind.STOCK_CONNECTION) {
             use.refused(SqlTraits.QUERY, aborted.get(), false); // Its clean-up is still to come.
             stopped = true;
         }
@@ -361,43 +378,50 @@ final class Sender {
         return clean.transform(done -> {
             session.timeouts.returned();
             if (kind.isStock()) {
-                session.wire.takeBack();
+                session.socket.takeBack();
             }
             return session.quiet();
         });
     }
 
-    /** What the application has set inside a transaction may outlast it or not, so then it is asked for again. */
-    private Future<?> learnOwnTimeouts(SqlTraits after) {
-        ownTimeoutTouched |= kind.isStock() && after.setsTimeout();
-        if (!ownTimeoutTouched || (inTransaction() && !after.setsTimeout())) {
-            return Future.succeededFuture();
-        }
-        ownTimeoutTouched = inTransaction();
-        return session.control(Timeouts.SHOW, Budget.NONE)
+    private Future<RowSet<Row>> showTimeouts() {
+        return session.control(SessionTimeouts.SHOW, Budget.NONE)
                 .onSuccess(rows -> session.timeouts.shown(text(rows), text(rows.next())));
+    }
+
+    private Situation situation() {
+        return new Situation(inTransaction(), session.pooled, session.server.standby.isPresent());
+    }
+
+    /** The command to send ahead of the statement, if it needs one. */
+    private @Nullable String timeoutsFor(ScopedStatement request, Situation where) {
+        Sender sender = kind.isStock() ? Sender.MAY_LEAVE_BUT_CAN_REPEAT : Sender.WAITS;
+        return switch (StatementPolicy.timeout(request.sql(), sender, where)) {
+            case FROM_BUDGET -> fit(request, request.millisLeft(System.nanoTime()));
+            case OWN -> fit(request, Budget.NONE);
+            case UNCHANGED -> null;
+        };
+    }
+
+    private @Nullable String fit(ScopedStatement request, long leftMs) {
+        return session.timeouts.fit(leftMs, request.maxStatementMs(), !kind.isStock(), false);
     }
 
     private static String text(RowSet<Row> rows) {
         return rows.iterator().next().getString(0);
     }
 
-    private @Nullable String fit(Request request, boolean mayTimeOut) {
-        return session.timeouts.fit(
-                mayTimeOut ? request.millisLeft() : Budget.NONE, request.maxStatementMs(), !kind.isStock(), false);
+    private @Nullable Throwable reasonToRefuse(ScopedStatement request) {
+        Throwable reason = aborted.get();
+        return reason != null ? reason : use.reasonToRefuse(request, System.nanoTime());
     }
 
-    private @Nullable Throwable reasonToRefuse(Request request) {
+    private @Nullable Throwable reasonToStop(ScopedStatement request) {
         Throwable reason = aborted.get();
-        return reason != null ? reason : use.reasonToRefuse(request);
-    }
-
-    private @Nullable Throwable reasonToStop(Request request) {
-        Throwable reason = aborted.get();
-        return reason != null ? reason : use.reasonToStop(request);
+        return reason != null ? reason : use.reasonToStop(request, System.nanoTime());
     }
 
     private boolean inTransaction() {
-        return session.wire.inTransaction();
+        return session.socket.inTransaction();
     }
 }

@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

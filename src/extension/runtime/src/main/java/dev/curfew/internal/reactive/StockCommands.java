@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import io.vertx.core.Future;
 import io.vertx.sqlclient.PropertyKind;
@@ -18,7 +18,7 @@ final class StockCommands {
     private StockCommands() {}
 
     /** @param mayRepeat false for a query with no deadline, which is sent once and as it is */
-    static <T> Function<Session, Future<Boolean>> repeatable(QueryCommandBase<T> query, boolean mayRepeat) {
+    static <T> Function<ReactiveConnection, Future<Boolean>> repeatable(QueryCommandBase<T> query, boolean mayRepeat) {
         if (!mayRepeat) {
             return session -> session.schedule(query);
         }

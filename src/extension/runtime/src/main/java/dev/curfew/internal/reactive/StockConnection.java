@@ -1,11 +1,13 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curfew.deadline.Lifecycle;
-import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Lifecycle;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.sql.ScopedStatement;
+import dev.curfew.internal.sql.SqlTraits;
 import dev.curfew.problem.Problem;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -24,14 +26,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A loan as the stock client sees it. After a stop the code keeps it for its clean-up. It then goes back by itself,
+ * A lease as the stock client sees it. After a stop the code keeps it for its clean-up. It then goes back by itself,
  * since code that was cancelled, or that expected no failure, may never close it.
  */
-final class Lease implements Connection, Connection.Holder, StopToken.Listener {
-    private final Loan loan;
+final class StockConnection implements Connection, Connection.Holder, StopToken.Listener {
+    private final ReactiveLease lease;
 
     /** Whose it is. Null if nothing binds it. */
-    private final @Nullable Scope scope;
+    private final @Nullable AbstractScope scope;
 
     /** False if it is for one statement, which keeps the token that it waited under. */
     private final boolean open;
@@ -40,14 +42,19 @@ final class Lease implements Connection, Connection.Holder, StopToken.Listener {
     private final @Nullable StopToken reclaimedAfter;
     private final Runnable reclaim = this::reclaim;
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final Session session;
+    private final ReactiveConnection session;
     private volatile @Nullable Holder holder;
 
     /** Call it on the session's loop. */
-    Lease(Loan loan, Session session, @Nullable Scope scope, @Nullable StopToken loneToken, boolean open) {
+    StockConnection(
+            ReactiveLease lease,
+            ReactiveConnection session,
+            @Nullable AbstractScope scope,
+            @Nullable StopToken loneToken,
+            boolean open) {
         this.loneToken = loneToken;
         this.open = open;
-        this.loan = loan;
+        this.lease = lease;
         this.session = session;
         this.scope = scope;
         this.reclaimedAfter = open && scope != null && scope.equals(scope.root())
@@ -56,8 +63,8 @@ final class Lease implements Connection, Connection.Holder, StopToken.Listener {
     }
 
     void open() {
-        loan.onEviction(this::takeAway);
-        session.wire.lendTo(this);
+
+        session.socket.lendTo(this);
         if (reclaimedAfter != null) {
             reclaimedAfter.listen(this);
         }
@@ -68,13 +75,13 @@ final class Lease implements Connection, Connection.Holder, StopToken.Listener {
     }
 
     /** The scope of the code that is using it now: the request's, or that of its exempt work. */
-    private @Nullable Scope currentUser() {
-        Scope current = Scope.findWithin(scope);
+    private @Nullable AbstractScope currentUser() {
+        AbstractScope current = AbstractScope.findWithin(scope);
         return current != null ? current : scope;
     }
 
     @Override
-    public void stop(Problem reason) {
+    public void onStop(Problem reason) {
         if (!closed.get()) {
             requireNonNull(scope).lifecycle().when(Lifecycle.Due.RECLAIM, reclaim);
         }
@@ -82,56 +89,46 @@ final class Lease implements Connection, Connection.Holder, StopToken.Listener {
 
     private void reclaim() {
         if (!closed.get()) {
-            takeAway(requireNonNull(requireNonNull(scope).lifecycle().stopReason()));
+            lease.abort(requireNonNull(requireNonNull(scope).lifecycle().stopReason()));
+            close();
             if (holder != null) {
                 holder.handleClosed();
             }
         }
     }
 
-    private void takeAway(Throwable reason) {
-        loan.abort(reason);
-        close();
-    }
-
     @Override
     public <R> Future<R> schedule(ContextInternal home, CommandBase<R> command) {
-        Scope by = currentUser();
+        AbstractScope by = currentUser();
         StopToken token = !open ? loneToken : by == null ? null : by.token();
         Promise<R> result = home.promise();
         if (token != null) {
-            Lifecycle lifecycle = token.scope().lifecycle();
-            lifecycle.beginWait();
-            result.future().onComplete(done -> {
-                if (done.failed()) {
-                    StopToken.reportFailure(token);
-                }
-                lifecycle.endWait();
-            });
+            StopToken.beginWait(token);
+            result.future().onComplete(done -> StopToken.endWait(token, done.failed()));
         }
         send(command, by, token).onComplete(result);
         return result.future();
     }
 
     @SuppressWarnings("unchecked") // Each kind of command has its own type of result.
-    private <R> Future<R> send(CommandBase<R> command, @Nullable Scope by, @Nullable StopToken token) {
+    private <R> Future<R> send(CommandBase<R> command, @Nullable AbstractScope by, @Nullable StopToken token) {
         boolean exempt = by != null && by.isExempt();
         if (command instanceof TxCommand<R> tx) {
             Future<?> done = switch (tx.kind) {
-                case BEGIN -> loan.begin(token, exempt);
-                case COMMIT -> loan.commit(token, exempt);
-                case ROLLBACK -> unlessGone(loan.rollBack());
+                case BEGIN -> lease.begin(token, exempt);
+                case COMMIT -> lease.commit(token, exempt);
+                case ROLLBACK -> unlessGone(lease.rollBack());
             };
             return done.map(tx.result);
         } else if (command instanceof QueryCommandBase<?> query) {
-            return (Future<R>) loan.run(
-                    new Request(SqlTraits.of(query.sql()), token, exempt),
+            return (Future<R>) lease.run(
+                    new ScopedStatement(SqlTraits.of(query.sql()), token, exempt),
                     StockCommands.repeatable(query, token != null));
         } else if (command instanceof PrepareStatementCommand prepare) {
-            return (Future<R>)
-                    loan.prepare(new Request(SqlTraits.of(prepare.sql()).toPrepare(), token, exempt), prepare);
+            return (Future<R>) lease.prepare(
+                    new ScopedStatement(SqlTraits.of(prepare.sql()).toPrepare(), token, exempt), prepare);
         }
-        return unlessGone(loan.step(lent -> lent.tidy(command)));
+        return unlessGone(lease.step(lent -> lent.tidy(command)));
     }
 
     /** Once the connection has been taken away, there is nothing left to roll back or to close. */
@@ -145,7 +142,7 @@ final class Lease implements Connection, Connection.Holder, StopToken.Listener {
         if (!closed.compareAndSet(false, true)) {
             return;
         }
-        Future<?> done = loan.release();
+        Future<?> done = lease.giveBack();
         if (reclaimedAfter != null) {
             reclaimedAfter.forget(this);
             reclaimedAfter.scope().lifecycle().forget(reclaim);
@@ -191,12 +188,12 @@ final class Lease implements Connection, Connection.Holder, StopToken.Listener {
     }
 
     ConnectionFactory factory() {
-        return session.wire.factory();
+        return session.socket.factory();
     }
 
     @Override
     public Connection unwrap() {
-        return session.wire.socket();
+        return session.socket.stock();
     }
 
     @Override

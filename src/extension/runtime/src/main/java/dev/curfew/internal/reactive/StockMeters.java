@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.VertxInternal;
@@ -24,7 +24,7 @@ final class StockMeters {
         return metrics == null ? unmetered : new Use();
     }
 
-    /** One loan. */
+    /** One lease. */
     final class Use {
         private volatile @Nullable Object timing;
 

@@ -1,7 +1,7 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.StopToken;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -75,14 +75,14 @@ final class StockPool extends PoolImpl {
     @Override
     public Future<SqlConnection> getConnection() {
         ContextInternal home = vertx.getOrCreateContext();
-        return lease(home, Loan.Kind.STOCK_CONNECTION).map(lease -> new Wrapper(home, lease));
+        return acquire(home, ReactiveLease.Kind.STOCK_CONNECTION).map(borrowed -> new Wrapper(home, borrowed));
     }
 
     @Override
     public <R> Future<R> schedule(ContextInternal home, CommandBase<R> command) {
-        return lease(home, Loan.Kind.STOCK_STATEMENT).compose(lease -> {
-            Future<R> result = new Wrapper(home, lease).schedule(home, command);
-            lease.close();
+        return acquire(home, ReactiveLease.Kind.STOCK_STATEMENT).compose(borrowed -> {
+            Future<R> result = new Wrapper(home, borrowed).schedule(home, command);
+            borrowed.close();
             return result;
         });
     }
@@ -91,45 +91,40 @@ final class StockPool extends PoolImpl {
      * Under a deadline, it asks only after the calling code has returned. If that has answered by then, the work is left
      * behind on purpose, and must not get the budget's timeout.
      */
-    private Future<Lease> lease(ContextInternal home, Loan.Kind kind) {
-        Scope scope = Scope.find();
+    private Future<StockConnection> acquire(ContextInternal home, ReactiveLease.Kind kind) {
+        AbstractScope scope = AbstractScope.find();
         try {
-            Scope.checkNotKeyed(scope, NAME);
+            AbstractScope.checkNotKeyed(scope, NAME);
         } catch (IllegalStateException misuse) {
             return home.failedFuture(misuse);
         }
         StopToken token = scope == null ? null : scope.token();
-        Promise<Lease> lease = home.promise();
+        Promise<StockConnection> borrowed = home.promise();
         if (token == null) {
-            borrow(home, kind, scope != null && scope.isExempt() ? scope : null, null, lease);
-            return lease.future();
+            borrow(home, kind, scope != null && scope.isExempt() ? scope : null, null, borrowed);
+            return borrowed.future();
         }
-        token.scope().lifecycle().beginWait();
-        lease.future().onComplete(done -> {
-            if (done.failed()) {
-                StopToken.reportFailure(token);
-            }
-            token.scope().lifecycle().endWait();
-        });
-        token.scope().later(() -> borrow(home, kind, scope, StopToken.unlessReleased(token), lease));
-        return lease.future();
+        StopToken.beginWait(token);
+        borrowed.future().onComplete(done -> StopToken.endWait(token, done.failed()));
+        token.scope().later(() -> borrow(home, kind, scope, StopToken.isBinding(token) ? token : null, borrowed));
+        return borrowed.future();
     }
 
     private void borrow(
             ContextInternal home,
-            Loan.Kind kind,
-            @Nullable Scope scope,
+            ReactiveLease.Kind kind,
+            @Nullable AbstractScope scope,
             @Nullable StopToken token,
-            Promise<Lease> result) {
+            Promise<StockConnection> result) {
         Throwable late = StopToken.reasonToStop(token);
         if (late != null) {
             result.fail(late);
             return;
         }
-        var loan = new Loan(pool, token, home, kind);
-        Future<Session> granted = loan.acquire();
-        if (connectionTimeoutMs > 0 && loan.isWaiting()) {
-            long timer = home.setTimer(connectionTimeoutMs, id -> loan.stopWaiting(TIMEOUT));
+        var lease = new ReactiveLease(pool, token, home, kind);
+        Future<ReactiveConnection> granted = lease.acquire();
+        if (connectionTimeoutMs > 0 && lease.isWaiting()) {
+            long timer = home.setTimer(connectionTimeoutMs, id -> lease.stopWaiting(TIMEOUT));
             granted.onComplete(done -> vertx.cancelTimer(timer));
         }
         granted.onFailure(result::fail)
@@ -138,31 +133,32 @@ final class StockPool extends PoolImpl {
                     // clean-up.
                     Throwable stopped = StopToken.reasonToStop(token);
                     if (stopped != null) {
-                        loan.release();
+                        lease.giveBack();
                         result.fail(stopped);
                         return;
                     }
-                    var lease = new Lease(loan, session, scope, kind.isOpen() ? null : token, kind.isOpen());
-                    lease.open();
-                    result.complete(lease);
+                    var borrowed =
+                            new StockConnection(lease, session, scope, kind.isOpen() ? null : token, kind.isOpen());
+                    borrowed.open();
+                    result.complete(borrowed);
                 }));
     }
 
     /** The client's own wrapper keeps the transaction, and reports each statement to the tracer. */
     private static final class Wrapper extends PgConnectionImpl {
-        private final Lease lease;
-        private final @Nullable Scope homeScope = Scope.find();
+        private final StockConnection borrowed;
+        private final @Nullable AbstractScope homeScope = AbstractScope.find();
 
-        Wrapper(ContextInternal home, Lease lease) {
-            super((PgConnectionFactory) lease.factory(), home, lease);
-            this.lease = lease;
-            lease.init(this);
+        Wrapper(ContextInternal home, StockConnection borrowed) {
+            super((PgConnectionFactory) borrowed.factory(), home, borrowed);
+            this.borrowed = borrowed;
+            borrowed.init(this);
         }
 
         /** Exempt work may share a connection with its request, and each must get its results in its own scope. */
         @Override
         protected ContextInternal context() {
-            Scope user = Scope.findWithin(homeScope);
+            AbstractScope user = AbstractScope.findWithin(homeScope);
             return user == null || user.equals(homeScope) ? context : ContextInternal.current();
         }
 
@@ -179,7 +175,7 @@ final class StockPool extends PoolImpl {
         @Override
         public <R> Future<R> schedule(ContextInternal home, CommandBase<R> command) {
             try {
-                Scope.checkNotKeyed(lease.isOpen() ? Scope.find() : null, NAME);
+                AbstractScope.checkNotKeyed(borrowed.isOpen() ? AbstractScope.find() : null, NAME);
             } catch (IllegalStateException misuse) {
                 return home.failedFuture(misuse);
             }

@@ -1,10 +1,12 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.curfew.deadline.Scope;
-import dev.curfew.deadline.StopToken;
-import dev.curfew.deadline.Task;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.StopToken;
+import dev.curfew.internal.scope.StoppableTask;
+import dev.curfew.internal.scope.Stops;
+import dev.curfew.postgres.Statements;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
@@ -16,32 +18,32 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs its borrower's statements between BEGIN and COMMIT. Its state belongs to the scope's event loop. */
-final class Transaction<T> extends Task<T> {
-    private final Loan loan;
+final class Transaction<T> extends StoppableTask<T> {
+    private final ReactiveLease lease;
     private final Function<Statements, Uni<T>> work;
     private @Nullable Cancellable running;
     private boolean lent;
     private volatile boolean closing;
 
     Transaction(ConnectionPool pool, Function<Statements, Uni<T>> work) {
-        this.loan = new Loan(pool, token, context(), Loan.Kind.DATABASE_TRANSACTION);
+        this.lease = new ReactiveLease(pool, token, context(), ReactiveLease.Kind.DATABASE_TRANSACTION);
         this.work = work;
     }
 
     @Override
     protected void start() {
-        loan.onEviction(reason -> scope.execute(() -> abandon(reason)));
-        loan.acquire()
+
+        lease.acquire()
                 .onFailure(failure -> fail(SqlFailures.unavailable(failure)))
                 .onSuccess(session -> {
-                    Future<?> begun = loan.begin(token, scope.isExempt());
+                    Future<?> begun = lease.begin(token, scope.isExempt());
                     scope.execute(() -> {
                         lent = true;
                         begun.onComplete(
                                 done -> scope.execute(this::runWork),
-                                failure -> scope.execute(() -> close(null, loan.forCaller(failure))));
+                                failure -> scope.execute(() -> close(null, lease.forCaller(failure))));
                         if (closing) {
-                            loan.release();
+                            lease.giveBack();
                         }
                     });
                 });
@@ -60,20 +62,16 @@ final class Transaction<T> extends Task<T> {
 
     @Override
     protected void abort() {
-        abandon(Scope.OVER);
-    }
-
-    /** The loan stops by itself, and the function then fails or is cancelled. A commit that was sent reports success. */
-    @Override
-    protected void interrupt(Problem reason) {}
-
-    private void abandon(Throwable reason) {
-        loan.abort(reason);
+        lease.abort(Stops.CALLER_GONE);
         if (running != null) {
             running.cancel();
         }
-        close(null, reason);
+        close(null, Stops.CALLER_GONE);
     }
+
+    /** The lease stops by itself, and the function then fails or is cancelled. A commit that was sent reports success. */
+    @Override
+    protected void interrupt(Problem reason) {}
 
     private void close(@Nullable T result, @Nullable Throwable failure) {
         if (closing) {
@@ -82,21 +80,21 @@ final class Transaction<T> extends Task<T> {
         closing = true;
         setAwaited(true);
         if (failure != null) {
-            loan.abort(failure);
+            lease.abort(failure);
         }
         if (lent && failure == null) {
-            loan.commit(token, scope.isExempt())
-                    .onComplete(committed -> succeed(result), refused -> fail(loan.forCaller(refused)));
-            loan.release();
+            lease.commit(token, scope.isExempt())
+                    .onComplete(committed -> succeed(result), refused -> fail(lease.forCaller(refused)));
+            lease.giveBack();
         } else if (lent && failure != null) {
-            loan.release().onComplete(undone -> fail(failure));
+            lease.giveBack().onComplete(undone -> fail(failure));
         } else if (failure != null) {
             fail(failure);
         }
     }
 
     /** What the borrower sees of the transaction. Once a statement fails so does the rest, as it would in Postgres. */
-    static final class Steps extends Statements {
+    static final class Steps extends AbstractStatements {
         private final Transaction<?> owner;
 
         Steps(Transaction<?> owner) {
@@ -116,23 +114,23 @@ final class Transaction<T> extends Task<T> {
                         out.fail(new IllegalStateException("The transaction has ended."));
                         return;
                     }
-                    Scope by = requireNonNullElse(Scope.findWithin(scope), scope);
+                    AbstractScope by = requireNonNullElse(AbstractScope.findWithin(scope), scope);
                     StopToken own = by.token();
-                    by.lifecycle().beginWait();
+                    StopToken.beginWait(own);
                     new Query(by, own, sql, arguments)
-                            .run(loan)
+                            .run(lease)
                             .onComplete(rows -> by.execute(() -> {
-                                by.lifecycle().endWait();
+                                StopToken.endWait(own, rows.failed());
                                 if (rows.succeeded()) {
                                     out.complete(rows.result());
                                 } else {
-                                    StopToken.reportFailure(own);
-                                    out.fail(loan.forCaller(rows.cause()));
+
+                                    out.fail(lease.forCaller(rows.cause()));
                                 }
                             }));
                 })
                 .onCancellation()
-                .invoke(() -> loan.abort(
+                .invoke(() -> lease.abort(
                         new IllegalStateException("A statement was cancelled, so its transaction has rolled back.")));
     }
 }

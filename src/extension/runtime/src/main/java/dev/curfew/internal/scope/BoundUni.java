@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@code Uni} that a stop fails, and that cancels the one behind it. It subscribes on the calling thread. */
 final class BoundUni<T> extends AbstractUni<T> {
-    private final Scope scope;
+    private final AbstractScope scope;
     private final Uni<T> work;
 
     /** A client's call fails at the stop. The application's own code is first given the chance to fail by itself. */
     private final boolean isCall;
 
-    BoundUni(Scope scope, Uni<T> work, boolean isCall) {
+    BoundUni(AbstractScope scope, Uni<T> work, boolean isCall) {
         this.scope = scope;
         this.work = work;
         this.isCall = isCall;
@@ -31,28 +31,28 @@ final class BoundUni<T> extends AbstractUni<T> {
             AbstractUni.subscribe(work, subscriber);
             return;
         }
-        var link = new Link(subscriber, token);
+        var relay = new Relay(subscriber, token);
         Lifecycle lifecycle = scope.lifecycle();
         lifecycle.beginWait(); // No cancel comes before the work has had its first turn.
         if (isCall) {
-            token.listen(link);
+            token.listen(relay);
         } else {
-            lifecycle.when(Lifecycle.Due.CANCEL, link);
+            lifecycle.when(Lifecycle.Due.CANCEL, relay);
         }
-        subscriber.onSubscribe(link);
+        subscriber.onSubscribe(relay);
         Problem reason = isCall ? StopToken.reasonToStop(token) : null;
         if (reason == null) {
-            AbstractUni.subscribe(work, link);
+            AbstractUni.subscribe(work, relay);
         } else {
             // In a later turn, so that code which retries at once cannot keep the event loop from cancelling it.
-            scope.context().runOnContext(later -> link.stop(reason));
+            scope.context().runOnContext(later -> relay.onStop(reason));
         }
         if (!isCall) {
             lifecycle.endWait();
         }
     }
 
-    private final class Link implements UniSubscriber<T>, UniSubscription, StopToken.Listener, Runnable {
+    private final class Relay implements UniSubscriber<T>, UniSubscription, StopToken.Listener, Runnable {
         private final UniSubscriber<? super T> subscriber;
         private final StopToken token;
         private final AtomicBoolean done = new AtomicBoolean();
@@ -61,7 +61,7 @@ final class BoundUni<T> extends AbstractUni<T> {
         private volatile @Nullable UniSubscription upstream;
         private volatile boolean cancelled;
 
-        Link(UniSubscriber<? super T> subscriber, StopToken token) {
+        Relay(UniSubscriber<? super T> subscriber, StopToken token) {
             this.subscriber = subscriber;
             this.token = token;
         }
@@ -95,11 +95,11 @@ final class BoundUni<T> extends AbstractUni<T> {
 
         @Override
         public void run() {
-            stop(requireNonNull(scope.lifecycle().stopReason()));
+            onStop(requireNonNull(scope.lifecycle().stopReason()));
         }
 
         @Override
-        public void stop(Problem reason) {
+        public void onStop(Problem reason) {
             if (finish()) {
                 StopToken.reportFailure(token);
                 cancelWork();

@@ -1,5 +1,6 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
+import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 
 /** How long a piece of work may take, and whether its caller or its operation's limit decided that. */
@@ -26,11 +27,6 @@ public record Budget(long millis, boolean setByCaller) {
     /** What is left of a caller's timeout once the margin is kept back for the answer's way home. */
     public static long offer(long timeoutMs, long marginMs) {
         return timeoutMs == NONE ? NONE : Math.max(timeoutMs, marginMs) - marginMs;
-    }
-
-    /** Whether to call a downstream with this timeout. It takes its own margin off, and refuses if nothing is left. */
-    public static boolean isWorthOffering(long timeoutMs, long marginMs) {
-        return timeoutMs > marginMs;
     }
 
     public static Budget of(long offerMs, long limitMs) {

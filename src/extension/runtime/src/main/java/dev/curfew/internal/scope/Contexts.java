@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import io.vertx.core.Context;
 import io.vertx.core.impl.ContextInternal;
@@ -6,7 +6,7 @@ import io.vertx.core.spi.context.storage.AccessMode;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: moves code between Vert.x contexts, and so between scopes. */
+/** Moves code between Vert.x contexts, and so between scopes. */
 public final class Contexts {
     private Contexts() {}
 
@@ -22,9 +22,10 @@ public final class Contexts {
     }
 
     /** For work that a library resumes on the context of another request. Only the scope changes, and null hides it. */
-    public static <T, E extends Exception> T under(@Nullable Scope scope, ExemptScope.Block<T, E> block) throws E {
+    public static <T, E extends Exception> T under(@Nullable AbstractScope scope, ExemptScope.Block<T, E> block)
+            throws E {
         ContextInternal outer = ContextInternal.current();
-        if (outer == null || !outer.isDuplicate() || Objects.equals(scope, Scope.of(outer))) {
+        if (outer == null || !outer.isDuplicate() || Objects.equals(scope, AbstractScope.of(outer))) {
             return block.run();
         }
         ContextInternal inner = outer.duplicate();
@@ -38,10 +39,10 @@ public final class Contexts {
     }
 
     /** Makes a new duplicate share all the locals of another but the scope. */
-    static void overlay(ContextInternal inner, ContextInternal outer, @Nullable Scope scope) {
+    static void overlay(ContextInternal inner, ContextInternal outer, @Nullable AbstractScope scope) {
         inner.putLocal(
                 ContextInternal.LOCAL_MAP,
                 AccessMode.CONCURRENT,
-                new OverlayMap(outer.localContextData(), Scope.KEY, scope));
+                new OverlayMap(outer.localContextData(), AbstractScope.KEY, scope));
     }
 }

@@ -1,29 +1,30 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
+import dev.curfew.deadline.Stage;
+import dev.curfew.internal.telemetry.Tracing;
 import dev.curfew.problem.Problem;
-import dev.curfew.telemetry.Tracing;
 import io.vertx.core.MultiMap;
 import io.vertx.core.impl.ContextInternal;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: a part of a request that the request's stop does not reach. Shared work, which other callers may be
+ * A part of a request that the request's stop does not reach. Shared work, which other callers may be
  * waiting for, has the operation's limit, counted afresh. Any other has no deadline.
  *
  * <p>It runs on a Vert.x context of its own, which differs from the request's in nothing but the scope.
  */
-public final class ExemptScope extends Scope {
+public final class ExemptScope extends AbstractScope {
     /** Blocking work, with the exception that it may throw. */
     public interface Block<T, E extends Exception> {
         T run() throws E;
     }
 
-    private final Scope parent;
+    private final AbstractScope parent;
     private final boolean shared;
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    private ExemptScope(Scope parent, ContextInternal context, boolean shared) {
+    private ExemptScope(AbstractScope parent, ContextInternal context, boolean shared) {
         super(
                 context,
                 parent.operation(),
@@ -35,7 +36,7 @@ public final class ExemptScope extends Scope {
 
     /** Runs the block on this thread. Shared work that another caller's stop has failed is tried again. */
     public static <T, E extends Exception> T call(boolean shared, Block<T, E> block) throws E {
-        var retrial = new Retrial();
+        var retrial = new SharedWorkRetry();
         while (true) {
             ExemptScope exempt = begin(shared);
             try {
@@ -63,7 +64,7 @@ public final class ExemptScope extends Scope {
 
     /** Null if the calling code has nothing to be exempt from. Otherwise it must be {@link #end}ed. */
     static @Nullable ExemptScope begin(boolean shared) {
-        Scope parent = find();
+        AbstractScope parent = find();
         if (parent == null || parent.token() == null) {
             return null;
         }
@@ -124,7 +125,7 @@ public final class ExemptScope extends Scope {
     }
 
     @Override
-    public Scope root() {
+    public AbstractScope root() {
         return parent.root();
     }
 

@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
@@ -9,7 +9,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: subscribes in an {@link ExemptScope}, and hands the result over in the subscriber's own scope again. */
+/** Subscribes in an {@link ExemptScope}, and hands the result over in the subscriber's own scope again. */
 public final class ExemptUni<T> extends AbstractUni<T> {
     private final Uni<T> work;
     private final boolean shared;
@@ -22,23 +22,23 @@ public final class ExemptUni<T> extends AbstractUni<T> {
 
     @Override
     public void subscribe(UniSubscriber<? super T> subscriber) {
-        var link = new Link(subscriber);
-        subscriber.onSubscribe(link);
-        link.start();
+        var relay = new Relay(subscriber);
+        subscriber.onSubscribe(relay);
+        relay.start();
     }
 
-    private final class Link implements UniSubscriber<T>, UniSubscription {
+    private final class Relay implements UniSubscriber<T>, UniSubscription {
         private final UniSubscriber<? super T> subscriber;
-        private final @Nullable Scope waiter = Scope.find();
+        private final @Nullable AbstractScope waiter = AbstractScope.find();
         private final @Nullable Context home = Vertx.currentContext();
-        private final Retrial retrial = new Retrial();
+        private final SharedWorkRetry retrial = new SharedWorkRetry();
         private volatile @Nullable ExemptScope exempt;
 
         // Each of onSubscribe and cancel sets one of these and then reads the other, so at least one sees both.
         private volatile @Nullable UniSubscription upstream;
         private volatile boolean cancelled;
 
-        Link(UniSubscriber<? super T> subscriber) {
+        Relay(UniSubscriber<? super T> subscriber) {
             this.subscriber = subscriber;
         }
 
@@ -105,7 +105,7 @@ public final class ExemptUni<T> extends AbstractUni<T> {
                     result.run();
                 }
             };
-            if (waiter != null && (begun != null || !waiter.equals(Scope.find()))) {
+            if (waiter != null && (begun != null || !waiter.equals(AbstractScope.find()))) {
                 Contexts.resume(home, ended);
             } else {
                 ended.run();

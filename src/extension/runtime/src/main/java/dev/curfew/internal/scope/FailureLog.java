@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import dev.curfew.problem.Problem;
 import io.vertx.core.Vertx;
@@ -11,7 +11,7 @@ import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: logs what went wrong in a scope, at most 100 lines a second, so that an outage cannot drown the log. Bugs
+ * Logs what went wrong in a scope, at most 100 lines a second, so that an outage cannot drown the log. Bugs
  * have an allowance of their own, so that callers cannot hide one.
  */
 @Singleton
@@ -41,12 +41,12 @@ public final class FailureLog {
     }
 
     /** For a request that was refused for want of CPU, of which a line takes as much as an answer. */
-    public void logRefusal(Scope scope, Problem reason) {
+    public void logRefusal(AbstractScope scope, Problem reason) {
         write(refusals, Logger.Level.WARN, scope, "503", () -> "503 " + reason.summary(), null);
     }
 
     /** For work that was left running after a normal answer, with a timeout that had been sent and cannot be called back. */
-    public void logCutAfterAnswer(Scope scope, String work) {
+    public void logCutAfterAnswer(AbstractScope scope, String work) {
         String what =
                 work + " that was left running after the answer has reached the timeout from the request's budget."
                         + " Mark such work @NoDeadline, or put it in Scope.unbounded";
@@ -54,14 +54,15 @@ public final class FailureLog {
     }
 
     /** Only a bug comes with its exception; an expected failure is one line. Call it on the scope's context. */
-    public void log(Logger.Level level, Scope scope, String result, Supplier<String> what, @Nullable Throwable bug) {
+    public void log(
+            Logger.Level level, AbstractScope scope, String result, Supplier<String> what, @Nullable Throwable bug) {
         write(bug == null ? expected : bugs, level, scope, result, what, bug);
     }
 
     private void write(
             Allowance allowance,
             Logger.Level level,
-            Scope scope,
+            AbstractScope scope,
             String result,
             Supplier<String> what,
             @Nullable Throwable bug) {

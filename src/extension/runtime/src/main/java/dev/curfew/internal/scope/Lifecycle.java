@@ -1,9 +1,9 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.deadline.Phase.Event;
+import dev.curfew.internal.scope.Phase.Event;
 import dev.curfew.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: takes one scope through its {@link Phase}s. Events come from any thread and move the phase under this
+ * Takes one scope through its {@link Phase}s. Events come from any thread and move the phase under this
  * object's lock. What follows from them runs outside it, on the scope's event loop.
  */
 public final class Lifecycle {
@@ -28,7 +28,7 @@ public final class Lifecycle {
 
     private record Action(Due due, Runnable run) {}
 
-    private final Scope scope;
+    private final AbstractScope scope;
     private final StopToken budget;
 
     /** The statements, calls and exempt work that the code is waiting for. Each will fail or return by itself. */
@@ -43,7 +43,7 @@ public final class Lifecycle {
     private int exemptWork;
     private @Nullable ScheduledFuture<?> cleanUpTimer;
 
-    Lifecycle(Scope scope) {
+    Lifecycle(AbstractScope scope) {
         this.scope = scope;
         this.budget = new StopToken(scope, this, false, 0);
     }
@@ -82,6 +82,10 @@ public final class Lifecycle {
     /** Whether a stop has cancelled the code. Its clean-up may then go on after its {@code Uni} has ended. */
     public boolean hasCancelled() {
         return cancelled;
+    }
+
+    boolean hasMethodEnded() {
+        return methodEnded;
     }
 
     /** A complete response before any stop. What the code has left running goes on. */
@@ -179,15 +183,6 @@ public final class Lifecycle {
 
     public synchronized boolean hasExemptWork() {
         return exemptWork > 0;
-    }
-
-    /** Whether a rollback has to wait for exempt work. If so, the action runs once that has ended. */
-    public boolean putsOffRollBack(Runnable then) {
-        boolean waits = hasExemptWork();
-        if (waits) {
-            when(Due.ROLL_BACK, then);
-        }
-        return waits;
     }
 
     /** Runs the action on the scope's event loop when it is due. Without a stop it never is. */

@@ -1,6 +1,11 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
-import dev.curfew.problem.Problem;
+import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Deadline;
+import dev.curfew.internal.config.DatabaseConfig;
+import dev.curfew.internal.config.DeadlineConfig;
+import dev.curfew.internal.telemetry.MeasuredOperations;
+import dev.curfew.internal.telemetry.OperationMeters;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.annotation.Priority;
@@ -10,20 +15,39 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
-/** Internal: every operation that the application has, with its limit. */
+/** Every operation that the application has, with its limit. */
 @Singleton
 public final class Operations {
     private static final Logger LOG = Logger.getLogger(Operations.class);
     private static final long HIGH_LIMIT_MS = 2000;
 
-    private final DeadlineSettings settings;
+    private final DeadlineConfig settings;
+    private final DatabaseConfig database;
+    private final MeasuredOperations measured;
     private final Map<String, Operation> byName = new ConcurrentSkipListMap<>();
 
-    Operations(DeadlineSettings settings) {
+    private final Map<String, Criticality> annotated = new ConcurrentHashMap<>();
+    private volatile boolean ranked;
+
+    Operations(DeadlineConfig settings, DatabaseConfig database, MeasuredOperations measured) {
         this.settings = settings;
+        this.database = database;
+        this.measured = measured;
+    }
+
+    /** Takes what {@link Deadline} says of an operation, before that is declared. */
+    public void annotate(String name, Criticality criticality) {
+        annotated.put(name, criticality);
+    }
+
+    /** Whether any operation has a class of its own. If none has, work with no deadline need not pass our queues. */
+    public boolean areRanked() {
+        return ranked;
     }
 
     /** Declares an operation, or returns the one that already has this name. */
@@ -41,6 +65,16 @@ public final class Operations {
         return describe("none", settings.p99());
     }
 
+    /** Null unless it has been declared. */
+    public @Nullable Operation find(String name) {
+        return byName.get(name);
+    }
+
+    /** From the first call on, the operation has its meters and its entry in {@code /q/timeouts}. */
+    public OperationMeters meters(Operation operation) {
+        return measured.of(operation.name(), operation.hasLimit() ? operation.limitMs() : null);
+    }
+
     /** Lower case with dashes, so that every name can be written as an environment variable. */
     public static String spell(String name) {
         return name.replaceAll("(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+", "-").toLowerCase(Locale.ROOT);
@@ -48,33 +82,29 @@ public final class Operations {
 
     private Operation describe(String name, Optional<Duration> defaultP99) {
         var own = Optional.ofNullable(settings.operations().get(name));
-        long limitMs = own.flatMap(DeadlineSettings.PerOperation::p99)
+        long limitMs = own.flatMap(DeadlineConfig.PerOperation::p99)
                 .or(() -> defaultP99)
                 .map(p99 -> Budget.limit(
                         p99.toMillis(),
                         settings.p99Multiplier(),
                         settings.networkRtt().toMillis()))
                 .orElse(Budget.NONE);
-        var maxStatement =
-                own.flatMap(DeadlineSettings.PerOperation::maxStatementTime).or(settings::maxStatementTime);
+        Criticality criticality = own.flatMap(DeadlineConfig.PerOperation::criticality)
+                .orElse(annotated.getOrDefault(name, settings.criticality()));
+        if (criticality != settings.criticality()) {
+            ranked = true;
+        }
+        var ownMax = own.flatMap(DeadlineConfig.PerOperation::maxStatementTime);
         return new Operation(
                 name,
                 limitMs,
-                maxStatement.map(Duration::toMillis).orElse(Budget.NONE),
-                settings.cleanUp().toMillis());
-    }
-
-    /** The 504 for a statement that reached the operation's longest, with budget to spare. */
-    public Problem statementTooLong(Scope scope) {
-        String name = scope.operation().name();
-        var own = settings.operations().get(name);
-        String setting = own != null && own.maxStatementTime().isPresent()
-                ? "curfew.operations." + name + ".max-statement-time"
-                : "curfew.db.max-statement-time";
-        String reached = setting + " of " + scope.operation().maxStatementMs() + " ms";
-        return scope.own(new Budget(scope.budget().millis(), false)
-                .exceeded(Stage.DATABASE, "A statement reached " + reached + ".")
-                .because("SQLSTATE 57014 at " + reached));
+                ownMax.or(database::maxStatementTime).map(Duration::toMillis).orElse(Budget.NONE),
+                settings.cleanUp().toMillis(),
+                ownMax.isPresent()
+                        ? "curfew.operations." + name + ".max-statement-time"
+                        : "curfew.db.max-statement-time",
+                criticality,
+                settings.trustsCallers());
     }
 
     /** Runs after the application's own observers, which declare its jobs. */

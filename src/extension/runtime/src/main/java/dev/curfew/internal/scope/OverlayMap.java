@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import java.util.AbstractMap;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 /**
  * Where a scope with a deadline is in its life. To the application, a stop is a statement or call that fails.

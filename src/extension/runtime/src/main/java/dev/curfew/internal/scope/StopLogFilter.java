@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import io.quarkus.bootstrap.logging.InitialConfigurator;
 import io.quarkus.runtime.ShutdownEvent;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * {@link FailureLog} has one line for it. What the application logs is left alone.
  */
 @Singleton
-final class StopNoise implements Filter {
+final class StopLogFilter implements Filter {
     private static final List<String> LIBRARIES = List.of(
             "org.hibernate.",
             "com.arjuna.",
@@ -32,7 +32,7 @@ final class StopNoise implements Filter {
     private static final List<String> SIGNS = List.of(
             "57014",
             Budget.EXCEEDED,
-            Scope.OVER.code(),
+            Stops.CALLER_GONE.code(),
             Budget.OVERLOADED + " (",
             "Nobody is waiting",
             "The time budget ran out",
@@ -61,7 +61,7 @@ final class StopNoise implements Filter {
                 || LIBRARIES.stream().noneMatch(category::startsWith)) {
             return false;
         }
-        Scope scope = Scope.find();
+        AbstractScope scope = AbstractScope.find();
         var cause = Stops.causeOf(line.getThrown());
         if (cause != null) {
             return Stops.isStopOrOverload(cause) && (scope == null || scope.mayAnswerWith(cause));

@@ -1,35 +1,36 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.curfew.deadline.Stage;
 import dev.curfew.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: the budget that a statement, call or transaction began under, and the signal that stops it. A scope has
+ * The budget that a statement, call or transaction began under, and the signal that stops it. A scope has
  * one for its own budget, and another for clean-up. Work keeps the one that it began with, so a transaction that was open
  * at the stop stays doomed while clean-up goes on beside it. Any thread may use it.
  */
 public final class StopToken {
     /** Is told one of the two, once, on the scope's event loop. */
     public interface Listener {
-        void stop(Problem reason);
+        void onStop(Problem reason);
 
         /** There has been a normal answer, so the work goes on with no deadline. */
-        default void release() {}
+        default void onLifted() {}
     }
 
-    private final Scope scope;
+    private final AbstractScope scope;
     private final Lifecycle lifecycle;
     private final boolean forCleanUp;
     private final long cleanUpEndNanos;
     private final List<Listener> listeners = new ArrayList<>(3);
     private volatile @Nullable Problem stopped;
-    private volatile boolean released;
+    private volatile boolean lifted;
 
-    StopToken(Scope scope, Lifecycle lifecycle, boolean forCleanUp, long cleanUpEndNanos) {
+    StopToken(AbstractScope scope, Lifecycle lifecycle, boolean forCleanUp, long cleanUpEndNanos) {
         this.scope = scope;
         this.lifecycle = lifecycle;
         this.forCleanUp = forCleanUp;
@@ -38,33 +39,53 @@ public final class StopToken {
 
     /** What the calling code must obey now. With none, a stock client behaves as it would without Curfew. */
     public static @Nullable StopToken current() {
-        Scope scope = Scope.find();
+        AbstractScope scope = AbstractScope.find();
         return scope == null ? null : scope.token();
     }
 
-    /** Whether both are of one request or job, its clean-up and exempt work included. */
-    public static boolean ofSameRequest(@Nullable StopToken one, @Nullable StopToken other) {
-        return one != null && other != null && one.scope.root().equals(other.scope.root());
+    /** False if there is none, or a normal answer has lifted it. */
+    public static boolean isBinding(@Nullable StopToken token) {
+        return token != null && !token.lifted;
     }
 
-    /** Null for a token that binds no longer. */
-    public static @Nullable StopToken unlessReleased(@Nullable StopToken token) {
-        return token == null || token.released ? null : token;
-    }
-
-    /** {@link Budget#NONE} if there is no token, or it has been released. */
     public static long millisLeft(@Nullable StopToken token) {
-        return token == null || token.released || !token.scope.hasDeadline()
-                ? Budget.NONE
-                : NANOSECONDS.toMillis(token.deadlineNanos() - System.nanoTime());
+        return millisLeft(token, System.nanoTime());
     }
 
-    /** Reads the clock too, because a busy or frozen process fires its timers late. */
+    /** {@link Budget#NONE} unless the token is binding. */
+    public static long millisLeft(@Nullable StopToken token, long now) {
+        return token == null || token.lifted || !token.scope.hasDeadline()
+                ? Budget.NONE
+                : NANOSECONDS.toMillis(token.deadlineNanos() - now);
+    }
+
     public static @Nullable Problem reasonToStop(@Nullable StopToken token) {
-        if (token == null || token.stopped != null || token.released) {
+        return token == null ? null : reasonToStop(token, System.nanoTime());
+    }
+
+    /** Null if the work may go on. It goes by the clock too, because a busy or frozen process fires its timers late. */
+    public static @Nullable Problem reasonToStop(@Nullable StopToken token, long now) {
+        if (token == null || token.stopped != null || token.lifted) {
             return token == null ? null : token.stopped;
         }
-        return token.deadlineNanos() - System.nanoTime() > 0 ? null : token.scope.reasonAtExpiry();
+        return token.deadlineNanos() - now > 0 ? null : token.scope.reasonAtExpiry();
+    }
+
+    /** The code begins to wait for a statement or a connection, whose failure will tell it of a stop. */
+    public static void beginWait(@Nullable StopToken token) {
+        if (token != null) {
+            token.lifecycle.beginWait();
+        }
+    }
+
+    /** Call it just before the code gets that result. */
+    public static void endWait(@Nullable StopToken token, boolean failed) {
+        if (token != null) {
+            if (failed) {
+                reportFailure(token);
+            }
+            token.lifecycle.endWait();
+        }
     }
 
     /** For work that is about to report a failure. If it had to stop, that starts the clean-up, and this is the reason. */
@@ -90,7 +111,7 @@ public final class StopToken {
         return !forCleanUp && lifecycle.phase() == Phase.WINDING_DOWN;
     }
 
-    public Scope scope() {
+    public AbstractScope scope() {
         return scope;
     }
 
@@ -102,12 +123,12 @@ public final class StopToken {
         return forCleanUp ? cleanUpEndNanos : scope.deadlineNanos();
     }
 
-    /** If it has been stopped or released already, the listener is told so in a later turn. */
+    /** If it has been stopped or lifted already, the listener is told so in a later turn. */
     public void listen(Listener listener) {
         boolean ended;
         synchronized (this) {
             listeners.add(listener);
-            ended = stopped != null || released;
+            ended = stopped != null || lifted;
         }
         if (ended) {
             scope.later(() -> scope.execute(this::tell));
@@ -129,10 +150,10 @@ public final class StopToken {
         return stopped;
     }
 
-    /** With no reason, it is released. Call {@link #tell} next. */
+    /** With no reason, it is lifted. Call {@link #tell} next. */
     synchronized void end(@Nullable Problem reason) {
         stopped = reason;
-        released = reason == null;
+        lifted = reason == null;
     }
 
     /** The innermost work first. */
@@ -140,9 +161,9 @@ public final class StopToken {
         Problem reason = stopped;
         for (Listener next = takeLast(); next != null; next = takeLast()) {
             if (reason != null) {
-                next.stop(reason);
+                next.onStop(reason);
             } else {
-                next.release();
+                next.onLifted();
             }
         }
     }

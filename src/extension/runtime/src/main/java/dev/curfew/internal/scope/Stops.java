@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import dev.curfew.problem.Problem;
 import java.util.Objects;
@@ -6,10 +6,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: tells the failures that Curfew has caused from all others. */
+/** Tells the failures that Curfew has caused from all others. */
 public final class Stops {
+    /** Why work is stopped whose caller has left. */
+    public static final Problem CALLER_GONE =
+            new Problem(499, "caller-gone", "Nobody is waiting for this work any more.");
+
     private static final Set<String> OURS =
-            Set.of(Budget.EXCEEDED, Scope.OVER.code(), Budget.OVERLOADED, "downstream-unavailable");
+            Set.of(Budget.EXCEEDED, CALLER_GONE.code(), Budget.OVERLOADED, "downstream-unavailable");
 
     /** A chain of causes may be a circle. */
     private static final int MOST_CAUSES = 20;
@@ -34,7 +38,7 @@ public final class Stops {
     /** Whether it says that the time is up or the caller has gone. */
     public static boolean isStop(@Nullable Problem problem) {
         return problem != null
-                && (problem.code().equals(Budget.EXCEEDED) || problem.code().equals(Scope.OVER.code()));
+                && (problem.code().equals(Budget.EXCEEDED) || problem.code().equals(CALLER_GONE.code()));
     }
 
     /** Whether it is a stop or a refusal for load, either of which says nothing about the work itself. */
@@ -42,10 +46,22 @@ public final class Stops {
         return problem != null && (isStop(problem) || problem.code().equals(Budget.OVERLOADED));
     }
 
+    /** Whether it is the operation's own limit that has run out, so that more of the caller's time would not have helped. */
+    public static boolean isAtOwnLimit(@Nullable Problem stop) {
+        return stop != null && "limit".equals(stop.member("limitedBy"));
+    }
+
+    /** The stop behind a failure, unless that is another request's or there is none. */
+    public static @Nullable Problem ownStop(Throwable failure, @Nullable AbstractScope scope) {
+        return causeOf(failure) instanceof OwnedProblem stop && (scope == null || scope.mayAnswerWith(stop))
+                ? stop
+                : null;
+    }
+
     /** Whether shared work has failed for a reason that was another caller's, so that this one should try itself. */
-    static boolean isAnothersProblem(Throwable failure, @Nullable Scope waiter) {
+    static boolean isAnothersProblem(Throwable failure, @Nullable AbstractScope waiter) {
         Problem problem = causeOf(failure);
-        if (problem == null || problem.owner() == null) {
+        if (!(problem instanceof OwnedProblem)) {
             return problem != null
                     && problem.code().equals(Budget.OVERLOADED)
                     && (waiter == null || !waiter.root().isStoppable());

@@ -1,10 +1,11 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.sql;
 
-import dev.curfew.deadline.StopToken;
+import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.StopToken;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: what a stop means for one borrower's use of a connection, for JDBC and the reactive client alike. It says
+ * What a stop means for one borrower's use of a connection, for JDBC and the reactive client alike. It says
  * which statement is refused, and whether the connection is fit for its next user. It does no I/O, and has no lock.
  *
  * <p>A transaction that was open at a stop is <em>doomed</em>. We roll it back at once, which frees its locks. To the
@@ -13,6 +14,16 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectionUse {
     /** Frees the session's advisory locks, which a function may have taken with no sign of it in the SQL. */
     public static final String UNLOCK_ALL = "SELECT pg_advisory_unlock_all()";
+
+    /** What becomes of an open transaction. */
+    public enum Review {
+        CARRY_ON,
+        ROLL_BACK,
+        /** The request has been answered, so it goes on with no deadline. */
+        LIFT_TIMEOUTS,
+        /** A stop has caught it, but exempt work may have joined it. Review it again when that has ended. */
+        LIFT_TIMEOUTS_FOR_NOW
+    }
 
     private volatile @Nullable StopToken transaction;
     private volatile @Nullable Throwable doomed;
@@ -39,6 +50,14 @@ public final class ConnectionUse {
     /** A stop has rolled back what may have been clean-up. No later clean-up makes up for that. */
     private boolean cleanUpUndone;
 
+    private final @Nullable AbstractScope borrower;
+    private boolean wrote;
+
+    /** The scope is told when a write commits. */
+    public ConnectionUse(@Nullable AbstractScope borrower) {
+        this.borrower = borrower;
+    }
+
     /** The token that the open transaction began under. */
     public @Nullable StopToken transaction() {
         return transaction;
@@ -46,7 +65,7 @@ public final class ConnectionUse {
 
     /** For a statement that begins a transaction or runs in one. That keeps its first token. */
     public void join(@Nullable StopToken token) {
-        if (StopToken.unlessReleased(transaction) == null) {
+        if (!StopToken.isBinding(transaction)) {
             transaction = token;
         }
     }
@@ -56,25 +75,43 @@ public final class ConnectionUse {
     }
 
     /** Null if the statement may be sent. */
-    public @Nullable Throwable reasonToRefuse(Request request) {
-        if (request.sql().rollsBack() || request.sql().onlyTouchesSession()) {
+    public @Nullable Throwable reasonToRefuse(ScopedStatement statement, long now) {
+        if (statement.sql().rollsBack() || statement.sql().onlyTouchesSession()) {
             return null;
         }
-        return doomed != null ? doomed : reasonToStop(request);
+        return doomed != null ? doomed : reasonToStop(statement, now);
     }
 
     /** Exempt work runs to its end in a transaction that a stop has caught, but cannot commit it. */
-    public @Nullable Throwable reasonToStop(Request request) {
-        Throwable own = StopToken.reasonToStop(request.token());
-        return own != null || (request.exempt() && !request.sql().commits())
+    public @Nullable Throwable reasonToStop(ScopedStatement statement, long now) {
+        Throwable own = StopToken.reasonToStop(statement.token(), now);
+        return own != null || (statement.exempt() && !statement.sql().commits())
                 ? own
-                : StopToken.reasonToStop(transaction);
+                : StopToken.reasonToStop(transaction, now);
+    }
+
+    /** For a statement that was cancelled or has timed out: our reason, or null if that is not of our making. */
+    public @Nullable Throwable explain(ScopedStatement statement, long sentNanos, long now) {
+        Throwable reason = reasonToStop(statement, now);
+        return reason != null ? reason : statement.tooLong(now - sentNanos);
+    }
+
+    /** Ask it when a token has been stopped or lifted, while a transaction is open and no statement is running. */
+    public Review review(long now) {
+        StopToken token = transaction;
+        if (token == null) {
+            return Review.CARRY_ON;
+        } else if (StopToken.reasonToStop(token, now) == null) {
+            return StopToken.isBinding(token) ? Review.CARRY_ON : Review.LIFT_TIMEOUTS;
+        }
+        return token.scope().lifecycle().hasExemptWork() ? Review.LIFT_TIMEOUTS_FOR_NOW : Review.ROLL_BACK;
     }
 
     /** A statement has ended. It ran in a doomed transaction only if it touches nothing but the session. */
     public void ran(SqlTraits sql, boolean succeeded, boolean stillInTransaction) {
         anyRan |= !sql.controlsTransaction();
         anyCommitted |= sql.isProcedure() && !stillInTransaction;
+        wrote |= succeeded && sql.writes();
         changed |= sql.survivesRollback();
         willChange |= succeeded && sql.changesSession();
         willCleanUp |= succeeded && sql.onlyTouchesSession();
@@ -90,6 +127,10 @@ public final class ConnectionUse {
             changed |= willChange;
             awaitsCleanUp &= !willCleanUp;
         }
+        if (committed && wrote && borrower != null) {
+            borrower.markBegun();
+        }
+        wrote = false;
         cleanUpUndone |= doomed != null && willCleanUp && changed;
         willChange = false;
         willCleanUp = false;

@@ -1,16 +1,16 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.sql;
 
-import dev.curfew.deadline.Budget;
+import dev.curfew.internal.scope.Budget;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: the timeouts in force on one connection, and the command that makes them fit a budget. It does no I/O.
+ * The timeouts in force on one connection, and the command that makes them fit a budget. It does no I/O.
  *
  * <p>Inside a transaction they are set locally, so that neither a rollback nor a pooler can leave one behind.
  */
-public final class Timeouts {
+public final class SessionTimeouts {
     /** Asks a new connection for its backend's process id and its two timeouts. */
     public static final String GREETING =
             "SELECT pg_backend_pid(), current_setting('statement_timeout'), current_setting('idle_in_transaction_session_timeout')";
@@ -69,8 +69,13 @@ public final class Timeouts {
     private final Setting idle;
     private boolean inTransaction;
 
+    /** The application may have set one: by its last statement, or earlier, where that may yet be undone. */
+    private boolean justSet;
+
+    private boolean setEarlier;
+
     /** Takes what {@code SHOW} says of a new connection's two timeouts. */
-    public Timeouts(String statement, String idleInTransaction) {
+    public SessionTimeouts(String statement, String idleInTransaction) {
         this.statement = new Setting(statement);
         this.idle = new Setting(idleInTransaction);
     }
@@ -123,8 +128,29 @@ public final class Timeouts {
         }
     }
 
-    /** Takes the answer to {@link #SHOW}, after a statement that may have set one. A new value is the application's. */
+    /** A statement of the application's has succeeded. */
+    public void ran(SqlTraits sql, boolean open) {
+        inTransaction(open);
+        justSet |= sql.setsTimeout();
+        if (sql.controlsTransaction() && open) {
+            forget(); // A rollback to a savepoint, or a chained commit, may have undone ours.
+        }
+    }
+
+    /** A statement has been sent that we do not follow. */
+    public void passed(SqlTraits sql) {
+        setEarlier |= sql.setsTimeout();
+    }
+
+    /** Whether to send {@link #SHOW} now. What was set inside a transaction may outlast it or not, and is asked for twice. */
+    public boolean needsShow() {
+        return justSet || (setEarlier && !inTransaction);
+    }
+
+    /** Takes the answer to {@link #SHOW}. A new value is the application's. */
     public void shown(String statementTimeout, String idleTimeout) {
+        justSet = false;
+        setEarlier = inTransaction;
         statement.shown(statementTimeout);
         idle.shown(idleTimeout);
     }
@@ -146,7 +172,7 @@ public final class Timeouts {
     }
 
     /** For an idle connection, from any thread. */
-    boolean fits(long leftMs, long maxMs) {
+    public boolean fits(long leftMs, long maxMs) {
         return new StatementTimeout(maxMs).covers(statement.sessionMs, leftMs);
     }
 }

@@ -1,19 +1,17 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.sql;
 
 import org.jspecify.annotations.Nullable;
 
-/** Internal: the SQLSTATEs that both the reactive client and JDBC act on. */
+/** The SQLSTATEs that both the reactive client and JDBC act on. */
 public final class SqlStates {
+    /** A statement undoes its own writes by casting a text that begins like this to a number. That is no error. */
+    public static final String UNDO_MARK = "unstored-";
+
     private SqlStates() {}
 
     /** Of a statement or an idle transaction. A cancel looks the same. */
     public static boolean ranOutOfTime(@Nullable String state) {
         return "57014".equals(state) || "25P03".equals(state);
-    }
-
-    /** PgBouncer's answer to a {@code BEGIN} in statement mode. It has no SQLSTATE of its own. */
-    public static boolean isStatementPooling(@Nullable String message) {
-        return message != null && message.contains("statement pooling mode");
     }
 
     /** {@code VACUUM} and its kind, or a procedure that commits. */

@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.sql;
 
 import java.util.List;
 import java.util.Map;
@@ -6,7 +6,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Internal: what the text of a statement shows.  */
+/** What the text of a statement shows.  */
 public final class SqlText {
     private static final String COMMENTS = "(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+";
     private static final Pattern WITH =

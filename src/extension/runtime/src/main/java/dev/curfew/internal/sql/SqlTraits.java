@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.sql;
 
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -7,14 +7,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
-/** Internal: what the text of a command says about its transaction and its session. It may hold several statements. */
+/** What the text of a command says about its transaction and its session. It may hold several statements. */
 public final class SqlTraits {
     private enum Trait {
         CONTROLS_TRANSACTION,
         COMMITS,
         ROLLS_BACK,
         PLAIN,
+        WRITES,
         PROCEDURE,
         ONLY_SESSION,
         CHANGES_SESSION,
@@ -133,7 +135,18 @@ public final class SqlTraits {
                 Trait.READS_TIMEOUT,
                 found);
         addFunctions(words, found);
+        addIf(
+                found.contains(Trait.PROCEDURE) || (found.contains(Trait.PLAIN) && changesRows(words)),
+                Trait.WRITES,
+                found);
         return found;
+    }
+
+    /** {@code FOR UPDATE} and {@code FOR NO KEY UPDATE} only lock. */
+    private static boolean changesRows(List<String> words) {
+        return IntStream.range(0, words.size())
+                .anyMatch(i -> words.get(i).matches("insert|update|delete|merge")
+                        && (i == 0 || !words.get(i - 1).matches("for|key")));
     }
 
     private static void addFunctions(List<String> words, Set<Trait> found) {
@@ -202,9 +215,18 @@ public final class SqlTraits {
         return traits.contains(Trait.ROLLS_BACK);
     }
 
+    public boolean endsTransaction() {
+        return commits() || rollsBack();
+    }
+
     /** A query or a change of rows, which can always run inside a transaction. */
     public boolean isPlain() {
         return traits.contains(Trait.PLAIN);
+    }
+
+    /** As far as its text shows: a function that a query calls may write too. */
+    public boolean writes() {
+        return traits.contains(Trait.WRITES);
     }
 
     /** It may commit part of its work while it runs. */

@@ -1,7 +1,9 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.sql;
+
+import dev.curfew.internal.scope.Budget;
 
 /**
- * Internal: which {@code statement_timeout} covers a budget. It may exceed the budget by 10% or 50 ms, so a connection
+ * Which {@code statement_timeout} covers a budget. It may exceed the budget by 10% or 50 ms, so a connection
  * can keep the one it has for most statements and save a command.
  *
  * @param maxMs the highest that may be set, or {@link Budget#NONE}
@@ -15,10 +17,11 @@ public record StatementTimeout(long maxMs) {
         return ownMs > 0 && ownMs < maxMs ? new StatementTimeout(ownMs) : this;
     }
 
+    /** The time left is rounded down, so a timeout of just that could fire first, and look like the application's own. */
     public boolean covers(long timeoutMs, long leftMs) {
         return timeoutMs > 0
                 && timeoutMs <= maxMs
-                && timeoutMs >= Math.min(leftMs, maxMs)
+                && (timeoutMs > leftMs || timeoutMs == maxMs)
                 && timeoutMs < leftMs + slack(leftMs);
     }
 

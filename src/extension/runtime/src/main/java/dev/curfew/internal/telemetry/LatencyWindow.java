@@ -1,4 +1,4 @@
-package dev.curfew.telemetry;
+package dev.curfew.internal.telemetry;
 
 import java.util.ArrayDeque;
 import org.HdrHistogram.Histogram;

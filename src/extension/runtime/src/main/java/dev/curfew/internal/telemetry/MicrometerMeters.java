@@ -1,4 +1,4 @@
-package dev.curfew.telemetry;
+package dev.curfew.internal.telemetry;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 

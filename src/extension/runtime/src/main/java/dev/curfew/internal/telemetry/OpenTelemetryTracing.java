@@ -1,4 +1,4 @@
-package dev.curfew.telemetry;
+package dev.curfew.internal.telemetry;
 
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;

@@ -1,10 +1,8 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.telemetry;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.curfew.deadline.DeadlineSettings;
-import dev.curfew.deadline.Operation;
-import dev.curfew.telemetry.LatencyWindow;
-import dev.curfew.telemetry.LatencyWindow.Summary;
+import dev.curfew.internal.config.DeadlineConfig;
+import dev.curfew.internal.telemetry.LatencyWindow.Summary;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves {@code /q/timeouts}: each operation's p99 over the last two minutes, and the setting that follows from it. */
 @Singleton
-final class TimeoutAdvisor {
+public final class TimeoutAdvisor {
     private static final long WINDOW_MS = 120_000;
     private static final long MIN_SAMPLES = 1000;
     private static final long MIN_LIMIT_MS = 250;
@@ -29,16 +27,16 @@ final class TimeoutAdvisor {
             @Nullable String suggestion) {}
 
     private final Vertx vertx;
-    private final Endpoints endpoints;
-    private final DeadlineSettings settings;
+    private final MeasuredOperations operations;
+    private final DeadlineConfig settings;
     private final long timer;
 
-    TimeoutAdvisor(Vertx vertx, Endpoints endpoints, DeadlineSettings settings) {
+    TimeoutAdvisor(Vertx vertx, MeasuredOperations operations, DeadlineConfig settings) {
         this.vertx = vertx;
-        this.endpoints = endpoints;
+        this.operations = operations;
         this.settings = settings;
         timer = vertx.setPeriodic(
-                WINDOW_MS / LatencyWindow.SLICES, tick -> endpoints.served().forEach(served -> served.window.slide()));
+                WINDOW_MS / LatencyWindow.SLICES, tick -> operations.all().forEach(served -> served.window.slide()));
     }
 
     @PreDestroy
@@ -47,15 +45,16 @@ final class TimeoutAdvisor {
     }
 
     /** Not through the application's own mapper, whose settings could rename or leave out members. */
-    void serve(RoutingContext request) {
+    public void serve(RoutingContext request) {
         Map<String, Object> all = new TreeMap<>();
-        for (OperationMeters served : endpoints.served()) {
+        for (OperationMeters served : operations.all()) {
             Advice advice = advise(
-                    served.operation(),
+                    served.name,
+                    served.limitMs,
                     served.window.summary(),
                     settings.p99Multiplier(),
                     settings.networkRtt().toMillis());
-            all.put(served.operation().name(), advice);
+            all.put(served.name, advice);
         }
         request.response()
                 .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
@@ -63,15 +62,10 @@ final class TimeoutAdvisor {
     }
 
     /** With over 1% cut short, the true p99 lies somewhere beyond the limit, so there is nothing to suggest. */
-    static Advice advise(Operation operation, Summary seen, double multiplier, long roundTripMs) {
+    static Advice advise(String operation, @Nullable Long limitMs, Summary seen, double multiplier, long roundTripMs) {
         long p99Ms = (long) Math.ceil(Math.max(1, Math.max(seen.p99Ms(), (MIN_LIMIT_MS - roundTripMs) / multiplier)));
         boolean sound = seen.samples() >= MIN_SAMPLES && seen.cutShort() * 100 <= seen.samples();
-        String line = "curfew.operations." + operation.name() + ".p99=" + p99Ms + "ms";
-        return new Advice(
-                seen.p99Ms(),
-                seen.samples(),
-                seen.cutShort(),
-                operation.hasLimit() ? operation.limitMs() : null,
-                sound ? line : null);
+        String line = "curfew.operations." + operation + ".p99=" + p99Ms + "ms";
+        return new Advice(seen.p99Ms(), seen.samples(), seen.cutShort(), limitMs, sound ? line : null);
     }
 }

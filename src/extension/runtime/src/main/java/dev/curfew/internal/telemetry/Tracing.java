@@ -1,4 +1,4 @@
-package dev.curfew.telemetry;
+package dev.curfew.internal.telemetry;
 
 import io.vertx.core.MultiMap;
 import org.jspecify.annotations.Nullable;

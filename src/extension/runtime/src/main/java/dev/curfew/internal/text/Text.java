@@ -1,4 +1,4 @@
-package dev.curfew.problem;
+package dev.curfew.internal.text;
 
 /** What counts as text: whatever Postgres can store and give back unchanged. */
 public final class Text {

@@ -1,4 +1,4 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;

@@ -1,11 +1,11 @@
-package dev.curfew.outbound;
+package dev.curfew.internal.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.outbound.Failure.Kind;
-import dev.curfew.outbound.RetryPolicy.GiveUp;
-import dev.curfew.outbound.RetryPolicy.Retry;
-import dev.curfew.outbound.RetryPolicy.Verdict;
+import dev.curfew.internal.client.Failure.Kind;
+import dev.curfew.internal.client.RetryPolicy.GiveUp;
+import dev.curfew.internal.client.RetryPolicy.Retry;
+import dev.curfew.internal.client.RetryPolicy.Verdict;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -21,7 +21,7 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
 
 class RetryPropertiesTest {
-    private static final RetryPolicy POLICY = new RetryPolicy(1000, 50, 8, 50, 1000);
+    private static final RetryPolicy POLICY = new RetryPolicy(1000, new CallTime(50), 8, 50, 1000);
     private static final Instant NOW = Instant.parse("2030-03-01T00:00:00Z");
 
     @Property(seed = "1")
@@ -63,9 +63,9 @@ class RetryPropertiesTest {
                 .isEqualTo(time < 1000 ? GiveUp.OUT_OF_TIME : GiveUp.UNAVAILABLE);
         assertThat(POLICY.health(timeout, time, time))
                 .as("shortened by the limit alone")
-                .isEqualTo(Breaker.Health.FAILURE);
+                .isEqualTo(CircuitBreaker.Health.FAILURE);
         assertThat(POLICY.health(timeout, time, 1000))
-                .isEqualTo(time < 500 ? Breaker.Health.NEUTRAL : Breaker.Health.FAILURE);
+                .isEqualTo(time < 500 ? CircuitBreaker.Health.NEUTRAL : CircuitBreaker.Health.FAILURE);
     }
 
     @Property(seed = "1", tries = 200)

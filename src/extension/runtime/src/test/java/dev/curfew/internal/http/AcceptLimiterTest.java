@@ -1,7 +1,8 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.internal.telemetry.Meters;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Callers connect while one of the server's two event loops is blocked. */
-class DoorTest {
+class AcceptLimiterTest {
     private static final int CALLERS = 100;
 
     private final NioEventLoopGroup acceptor = new NioEventLoopGroup(1);
@@ -49,7 +50,7 @@ class DoorTest {
                 .bind(InetAddress.getLoopbackAddress(), 0)
                 .sync()
                 .channel();
-        Door.put(server);
+        AcceptLimiter.install(server, new Meters());
         loop.execute(busy::acquireUninterruptibly);
         // The server takes them from its backlog only once all are there.
         server.config()

@@ -1,11 +1,11 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PathShapeTest {
+class PathTemplateTest {
     @ParameterizedTest
     @CsvSource(delimiter = ' ', textBlock = """
                     / / true
@@ -37,6 +37,6 @@ class PathShapeTest {
                     {any:.*}/ /items/7 true
                     """)
     void matchesThePathsThatMayLeadToItsMethod(String template, String path, boolean matches) {
-        assertThat(new PathShape(template).matches(path)).isEqualTo(matches);
+        assertThat(new PathTemplate(template).matches(path)).isEqualTo(matches);
     }
 }

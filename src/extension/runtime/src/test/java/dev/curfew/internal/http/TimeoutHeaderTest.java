@@ -1,4 +1,4 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

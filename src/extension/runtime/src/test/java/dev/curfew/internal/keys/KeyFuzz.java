@@ -1,4 +1,4 @@
-package dev.curfew.idempotency;
+package dev.curfew.internal.keys;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,7 +14,7 @@ public final class KeyFuzz {
     public static void fuzzerTestOneInput(byte[] input) {
         String header = new String(input, ISO_8859_1).strip();
         try {
-            Key.parse("key", header);
+            RequestKey.parse("key", header);
             assertThat(header).matches(GRAMMAR);
         } catch (Problem refused) {
             assertThat(header).doesNotMatch(GRAMMAR);

@@ -1,11 +1,12 @@
-package dev.curfew.idempotency;
+package dev.curfew.internal.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.curfew.postgres.SqlText;
+import dev.curfew.idempotency.Effect;
+import dev.curfew.internal.sql.SqlText;
 import dev.curfew.problem.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,9 +31,9 @@ class KeyPropertiesTest {
     @Property(seed = "1")
     void bothSpellingsAreOneKey(@ForAll @CharRange(from = ' ', to = '~') @StringLength(min = 1, max = 255) String key) {
         String quoted = '"' + key.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
-        assertThat(Key.parse("key", quoted)).isEqualTo(key);
+        assertThat(RequestKey.parse("key", quoted)).isEqualTo(key);
         if (!key.startsWith("\"") && key.strip().equals(key)) {
-            assertThat(Key.parse("key", key)).isEqualTo(key);
+            assertThat(RequestKey.parse("key", key)).isEqualTo(key);
         }
     }
 
@@ -40,7 +41,7 @@ class KeyPropertiesTest {
     void malformedKeysAreRefused() {
         for (String key : List.of(
                 "", "\"", "\"\"", "\"a", "\"a\"b", "\"a\"\"", "\"a\\\"", "\"\\n\"", "é", "a\tb", "k".repeat(256))) {
-            assertThatThrownBy(() -> Key.parse("key", key), key).isInstanceOf(Problem.class);
+            assertThatThrownBy(() -> RequestKey.parse("key", key), key).isInstanceOf(Problem.class);
         }
     }
 
@@ -136,19 +137,27 @@ class KeyPropertiesTest {
     }
 
     @Example
+    void onlyASetOfSeveralEnumsHasManyOrdersToTry() {
+        assertThat(Fingerprint.hasManyOrders(new Pizza(Set.of(Topping.HAM, Topping.CHEESE), null)))
+                .isTrue();
+        assertThat(Fingerprint.hasManyOrders(new Pizza(Set.of(Topping.HAM), Map.of("a", Set.of("x", "y")))))
+                .isFalse();
+    }
+
+    @Example
     void quotedTextHoldsNoParameter() {
         assertThat(
                         SqlText.parameters(
                                 "SELECT $2, '$10', 'it''s $11', E'\\\\' || $3, E'\\'$12', \"$13\", $q$ $14 $q$, a$15 -- $16\n/* $17 */"))
                 .isEqualTo(3);
-        assertThat(new Effect("WITH a AS (SELECT 'key_is_new' WHERE key_is_new)").sql)
+        assertThat(new Effect("WITH a AS (SELECT 'key_is_new' WHERE key_is_new)").sql())
                 .containsOnlyOnce("key_is_new");
     }
 
     /** Stored keys must still match in every later release. The values are from sha256sum. */
     @Example
     void storedHashesNeverChange() {
-        assertThat(Key.id("customer", "op", "k")).hasToString("6ca9419a-661e-a796-357b-6de9c43ac79f");
+        assertThat(RequestKey.id("customer", "op", "k")).hasToString("6ca9419a-661e-a796-357b-6de9c43ac79f");
         assertThat(Fingerprint.ofRequest("k", "/a", new Body("n", 5L, null)))
                 .hasToString("aab62374-4aab-c381-888a-ae3648f09a0e");
     }

@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.reactive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OverdueTest {
+class ReadTimeoutTest {
     private final Vertx vertx = Vertx.vertx();
     private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
     private final Promise<Void> answer = Promise.promise();
@@ -55,7 +55,8 @@ class OverdueTest {
 
     private void read(String message) {
         if (message.equals("request")) {
-            Overdue.watch(ContextInternal.current().nettyEventLoop(), answer.future(), 0, () -> events.add("overdue"));
+            ReadTimeout.watch(
+                    ContextInternal.current().nettyEventLoop(), answer.future(), 0, () -> events.add("overdue"));
             whileBusy.run();
         } else if (message.equals("answer")) {
             answer.complete();

@@ -1,4 +1,4 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

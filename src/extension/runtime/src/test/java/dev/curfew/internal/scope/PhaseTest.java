@@ -1,8 +1,8 @@
-package dev.curfew.deadline;
+package dev.curfew.internal.scope;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.deadline.Phase.Event;
+import dev.curfew.internal.scope.Phase.Event;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -1,4 +1,4 @@
-package dev.curfew.postgres;
+package dev.curfew.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

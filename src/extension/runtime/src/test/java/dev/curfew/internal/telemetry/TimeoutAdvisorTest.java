@@ -1,10 +1,8 @@
-package dev.curfew.inbound;
+package dev.curfew.internal.telemetry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.deadline.Operation;
-import dev.curfew.telemetry.LatencyWindow;
-import dev.curfew.telemetry.LatencyWindow.Summary;
+import dev.curfew.internal.telemetry.LatencyWindow.Summary;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -18,8 +16,7 @@ class TimeoutAdvisorTest {
         "120, 1000, 11,"
     })
     void suggestsOnlyOnEnoughUncutSamplesAndNeverUnder250Ms(double p99, long samples, long cutShort, String line) {
-        var advice = TimeoutAdvisor.advise(
-                new Operation("op", 1820, 3000, 1000), new Summary(p99, samples, cutShort), 3, 20);
+        var advice = TimeoutAdvisor.advise("op", 1820L, new Summary(p99, samples, cutShort), 3, 20);
         assertThat(advice.suggestion()).isEqualTo(line);
     }
 

@@ -1,0 +1,21 @@
+package dev.curfew.deployment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quarkus.test.QuarkusUnitTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class MisspeltSettingTest {
+    @RegisterExtension
+    static final QuarkusUnitTest APP = new QuarkusUnitTest()
+            .withEmptyApplication()
+            .overrideConfigKey("quarkus.http.test-port", "0")
+            .overrideRuntimeConfigKey("curfew.idempotency.retension", "1s")
+            .assertException(failure -> assertThat(failure).hasStackTraceContaining("curfew.idempotency.retension"));
+
+    @Test
+    void stopsTheStart() {
+        throw new AssertionError("It has started.");
+    }
+}

@@ -1,0 +1,92 @@
+package dev.curfew.deployment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curfew.deadline.Jobs;
+import dev.curfew.deadline.Scope;
+import io.quarkus.resteasy.reactive.server.EndpointDisabled;
+import io.quarkus.test.QuarkusUnitTest;
+import io.quarkus.test.common.http.TestHTTPResource;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Inject;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class OperationNamesTest {
+    @RegisterExtension
+    static final QuarkusUnitTest APP = new QuarkusUnitTest()
+            .withApplicationRoot(jar -> jar.addClasses(SalesReportResource.class, RetiredResource.class))
+            .overrideConfigKey("quarkus.http.test-port", "0")
+            .overrideConfigKey("retired", "yes")
+            .overrideRuntimeConfigKey("curfew.operations.sales-report-by-month.p99", "10s")
+            .overrideRuntimeConfigKey("curfew.operations.retired-get.p99", "10s");
+
+    @Path("/sales")
+    public static class SalesReportResource {
+        @GET
+        public long byMonth() {
+            return Scope.current().timeLeft().toSeconds();
+        }
+    }
+
+    @Path("/retired")
+    @EndpointDisabled(name = "retired", stringValue = "yes")
+    public static class RetiredResource {
+        @GET
+        public String get() {
+            return "";
+        }
+    }
+
+    @TestHTTPResource
+    URI root;
+
+    @Inject
+    Jobs jobs;
+
+    private HttpResponse<String> get(String path, String timeoutMs) throws Exception {
+        return HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(root.resolve(path))
+                                .header("X-Request-Timeout-Ms", timeoutMs)
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
+    }
+
+    @Test
+    void aMethodHasTheLimitThatIsSetUnderItsName() throws Exception {
+        assertThat(Long.parseLong(get("/sales", "999000").body())).isBetween(1L, 30L);
+        assertThat(get("/sales", "0").statusCode()).isEqualTo(504);
+    }
+
+    @Test
+    void aDisabledEndpointMayHaveSettingsButIsNoOperation() throws Exception {
+        assertThat(get("/retired", "0").statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void aJobKeepsTheRequestIdOfItsStarter() {
+        List<String> ids = jobs.run("outer", () -> {
+                    String outer = Scope.current().requestId();
+                    return Uni.createFrom()
+                            .completionStage(jobs.runBlocking(
+                                    "inner", () -> Scope.current().requestId()))
+                            .map(inner -> List.of(outer, inner));
+                })
+                .toCompletableFuture()
+                .join();
+        assertThat(ids.get(1)).isEqualTo(ids.get(0));
+    }
+
+    @Test
+    void thereIsNoEndpointForKeysUnlessTheyAreUsed() throws Exception {
+        assertThat(get("/outcomes", "9000").statusCode()).isEqualTo(404);
+    }
+}

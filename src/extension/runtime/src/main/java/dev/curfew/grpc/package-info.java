@@ -1,2 +1,0 @@
-/** Internal: deadlines for gRPC services and clients. */
-package dev.curfew.grpc;

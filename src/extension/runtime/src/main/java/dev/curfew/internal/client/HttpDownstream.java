@@ -1,0 +1,31 @@
+package dev.curfew.internal.client;
+
+import dev.curfew.internal.scope.StoppableTask;
+import dev.curfew.outbound.Call;
+import dev.curfew.outbound.Downstream;
+import dev.curfew.outbound.Reply;
+import io.smallrye.mutiny.Uni;
+
+/** A downstream that is called over connections of our own. */
+final class HttpDownstream implements Downstream {
+    final DownstreamState peer;
+    final HttpTransport route;
+
+    HttpDownstream(DownstreamState peer, HttpTransport route) {
+        this.peer = peer;
+        this.route = route;
+    }
+
+    @Override
+    public Uni<Reply> send(Call call) {
+        return StoppableTask.uni(() -> {
+            HttpCall own = HttpCall.of(call);
+            return new RetryingCall(peer, route, peer.settings.deriveKeys() ? own.withDerivedKey(peer.name) : own);
+        });
+    }
+
+    @Override
+    public boolean isAvailable() {
+        return peer.breaker.level() == 0;
+    }
+}

@@ -1,0 +1,2 @@
+/** Deadlines for gRPC services and clients. */
+package dev.curfew.internal.grpc;

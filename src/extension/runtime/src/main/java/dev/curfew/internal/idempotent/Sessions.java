@@ -1,0 +1,6 @@
+package dev.curfew.internal.idempotent;
+
+/** Sends what the current transaction has only noted. With plain JDBC there is nothing. */
+class Sessions {
+    void flush() {}
+}

@@ -1,2 +1,0 @@
-/** Internal: deadlines for JDBC, and so for Hibernate ORM, on every PostgreSQL datasource of Agroal's. */
-package dev.curfew.jdbc;

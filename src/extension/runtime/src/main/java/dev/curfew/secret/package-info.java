@@ -1,2 +1,0 @@
-/** Secrets that services present to each other. */
-package dev.curfew.secret;

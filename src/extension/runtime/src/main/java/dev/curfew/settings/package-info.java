@@ -1,2 +1,0 @@
-/** Internal: checks of settings at start. */
-package dev.curfew.settings;

@@ -1,2 +1,0 @@
-/** Internal: meters and spans, which go nowhere unless the application has Micrometer or OpenTelemetry. */
-package dev.curfew.telemetry;
