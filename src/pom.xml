@@ -13,31 +13,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.curfew</groupId>
-      <artifactId>quarkus-curfew</artifactId>
+      <artifactId>quarkus-curfew-policy</artifactId>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-rest-jackson</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-reactive-pg-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-hibernate-validator</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-jwt</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-caffeine</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-health</artifactId>
+      <artifactId>quarkus-smallrye-fault-tolerance</artifactId>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
@@ -68,18 +48,6 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-native-epoll</artifactId>
       <classifier>linux-aarch_64</classifier>
-    </dependency>
-    <dependency>
-      <groupId>org.flywaydb</groupId>
-      <artifactId>flyway-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.flywaydb</groupId>
-      <artifactId>flyway-database-postgresql</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
     </dependency>
     <!-- The JDBC driver's annotations, without which javac warns. -->
     <dependency>
@@ -126,7 +94,6 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -155,6 +122,7 @@
     <java.sources>*/java/**/*.java</java.sources>
     <maven.install.skip>true</maven.install.skip>
     <postgres.binaries>linux-amd64</postgres.binaries>
+    <tags.excluded>slow</tags.excluded>
   </properties>
 
   <build>
@@ -204,6 +172,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <workingDirectory>${project.basedir}/..</workingDirectory>
+          <excludedGroups>${tags.excluded}</excludedGroups>
           <excludes>
             <exclude>dev/curfew/shop/deployment/**</exclude>
           </excludes>
@@ -234,6 +203,18 @@
       </activation>
       <properties>
         <postgres.binaries>linux-arm64v8</postgres.binaries>
+      </properties>
+    </profile>
+    <!-- Adds the tests that are tagged slow. A test that -Dit.test names runs too, whatever its tag. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <tags.excluded />
       </properties>
     </profile>
     <!-- Runs only the tests against real parts. They need Linux, and the programs that .ci/run installs. -->

@@ -5,14 +5,13 @@ import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import org.jspecify.annotations.Nullable;
 
-/** Sets the switches that are read before any settings are, and starts the service. */
+/** Starts the shop, and says why if it cannot. */
 @QuarkusMain
 public final class Main {
     Main() {}
 
     public static void main(String... args) {
-        // The target is checked later, to say what is wrong with it; Quarkus would answer an empty 400.
-        System.setProperty("vertx.disableURIValidation", "true");
+
         Quarkus.run(null, Main::exit, args);
     }
 

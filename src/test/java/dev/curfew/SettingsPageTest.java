@@ -27,7 +27,7 @@ class SettingsPageTest {
                         .filter(mapping -> mapping.getPrefix().startsWith("curfew"))
                         .forEach(mapping -> ConfigMappings.getProperties(mapping)
                                 .forEach((name, property) -> {
-                                    if (!name.endsWith("[*]")) {
+                                    if (!name.endsWith("[*]") && !name.endsWith(".*")) {
                                         inCode.put(
                                                 name.replace("*", "<name>"),
                                                 property.hasDefaultValue() ? property.getDefaultValue() : null);

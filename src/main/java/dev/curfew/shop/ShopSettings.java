@@ -10,12 +10,14 @@ import org.hibernate.validator.constraints.time.DurationMin;
 /** Which halves of the shop this process serves, and how long an order may stay pending. */
 @ConfigMapping(prefix = "curfew")
 public interface ShopSettings {
+    String BOTH = "orders,payments";
+
     enum Service {
         ORDERS,
         PAYMENTS
     }
 
-    @WithDefault("orders,payments")
+    @WithDefault(BOTH)
     Set<Service> services();
 
     @WithName("orders.give-up-after")

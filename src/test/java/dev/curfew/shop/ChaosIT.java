@@ -1,8 +1,10 @@
 package dev.curfew.shop;
 
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ChaosIT {
     @Test
     void nothingIsLostOrLeakedUnderFaults() throws Exception {

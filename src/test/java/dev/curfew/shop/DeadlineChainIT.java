@@ -48,6 +48,12 @@ class DeadlineChainIT extends SharedShop {
     }
 
     @Test
+    void anOrdersCallIsCritical() {
+        sale.order().send().expect(201);
+        assertThat(firstCall().header("X-Request-Criticality")).isEqualTo("critical");
+    }
+
+    @Test
     void noConnectionIsHeldWhilePaymentsIsCalled() {
         network.rule(held -> {});
         var answers = IntStream.range(0, 2 * POOL)
@@ -62,14 +68,14 @@ class DeadlineChainIT extends SharedShop {
 
     @Test
     void hangingUpOnAPoolfulOfSlowSearchesEndsThemAllAndKeepsTheConnections() {
+        sale.customer.get("/orders").send().expect(200);
         List<String> backends = ordersDb.backends("true");
         try (var slow = ordersDb.slow("items", FOREVER)) {
             var callers = Stream.generate(sale.customer.get("/items?q=lamp")::open)
                     .limit(POOL)
                     .toList();
-            // One operation never takes the last connection, so the last search is still queued.
-            eventually().until(() -> ordersDb.stalled() == POOL - 1);
-            sale.customer.get("/orders").send().expect(200);
+            eventually().until(() -> ordersDb.stalled() == POOL);
+            sale.customer.get("/orders").timeoutMs(4000).send().expect(200); // One search gives way.
 
             callers.forEach(Wire::close);
             eventually().until(() -> ordersDb.stalled() == 0);

@@ -7,9 +7,11 @@ import dev.curfew.testing.Postgres;
 import dev.curfew.testing.Scratch;
 import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One process, in a locale with digits of its own, from its start to its end. */
+@Tag("slow")
 class ProcessIT {
     private final TestDatabase database = Postgres.sharedDatabase();
 

@@ -10,9 +10,11 @@ import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Wire;
 import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Payments' database gets a synchronous standby while it runs, which then stops answering. */
+@Tag("slow")
 class StandbyIT {
     private static final String WAITING = "wait_event = 'SyncRep'";
 

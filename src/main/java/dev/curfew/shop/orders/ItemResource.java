@@ -1,8 +1,12 @@
 package dev.curfew.shop.orders;
 
+import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Deadline;
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
+import dev.curfew.shop.Services;
+import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
@@ -25,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalogue. */
 @Path("/items")
+@EndpointDisabled(name = Services.ORDERS, stringValue = "false")
 public class ItemResource {
     private static final String COLUMNS = "id, name, description, price_cents, stock";
     private static final String FIND = "SELECT " + COLUMNS + " FROM items WHERE id = $1";
@@ -68,6 +73,7 @@ public class ItemResource {
     }
 
     @GET
+    @Deadline(criticality = Criticality.SHEDDABLE)
     @Operation(operationId = "search-items", summary = "Items whose name or description contains q, in any letter case")
     public Uni<Items> search(
             @QueryParam("q") @CodePointLength(max = 255) @Nullable String q,

@@ -4,12 +4,16 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Deadline;
 import dev.curfew.deadline.Scope;
 import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Key;
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
+import dev.curfew.shop.Services;
+import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.validation.Valid;
@@ -27,6 +31,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.eclipse.microprofile.faulttolerance.Fallback;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
@@ -36,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Placing orders and reading one's own. */
 @Path("/orders")
+@EndpointDisabled(name = Services.ORDERS, stringValue = "false")
 public class OrderResource {
     private static final String OWN = "SELECT " + Order.COLUMNS + " FROM orders WHERE owner = $1";
     private static final String FIND = OWN + " AND id = $2";
@@ -71,6 +77,7 @@ public class OrderResource {
     }
 
     @POST
+    @Deadline(criticality = Criticality.CRITICAL)
     @Operation(operationId = "create-order", summary = "Reserve the stock and charge the caller's account")
     @APIResponseSchema(responseCode = "201", value = Order.class)
     @APIResponse(responseCode = "402", description = "`insufficient-funds`")
@@ -95,11 +102,13 @@ public class OrderResource {
                 .chain(order -> expand == null ? Uni.createFrom().item(order) : withPayment(order));
     }
 
-    private Uni<Expanded> withPayment(Order order) {
-        return payments.find(order.id())
-                .map(payment -> new Expanded(order, payment.orElse(null), List.of()))
-                .onFailure(Problem.class)
-                .recoverWithItem(new Expanded(order, null, List.of("payment")));
+    @Fallback(fallbackMethod = "withoutPayment", applyOn = Problem.class)
+    Uni<Expanded> withPayment(Order order) {
+        return payments.find(order.id()).map(payment -> new Expanded(order, payment.orElse(null), List.of()));
+    }
+
+    Uni<Expanded> withoutPayment(Order order) {
+        return Uni.createFrom().item(new Expanded(order, null, List.of("payment")));
     }
 
     @GET

@@ -3,7 +3,6 @@ package dev.curfew.shop.orders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curfew.problem.Problem;
-import dev.curfew.problem.Text;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -61,7 +60,7 @@ record Page(String list, int limit, String after) {
     private static String read(String list, String cursor) {
         try {
             String position = new String(Base64.getUrlDecoder().decode(cursor), UTF_8).substring(8);
-            if (Text.isStorable(position) && cursor(list, position).equals(cursor)) {
+            if (position.indexOf(0) < 0 && cursor(list, position).equals(cursor)) {
                 return position;
             }
         } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {

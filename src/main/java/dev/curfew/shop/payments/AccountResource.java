@@ -8,6 +8,8 @@ import dev.curfew.idempotency.Keys;
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
+import dev.curfew.shop.Services;
+import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.annotation.security.RolesAllowed;
@@ -26,6 +28,7 @@ import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 
 /** Balances, and the deposits that fill them. */
 @Path("/accounts/{id}")
+@EndpointDisabled(name = Services.PAYMENTS, stringValue = "false")
 public class AccountResource {
     static final long MAX_CENTS = 1_000_000_000_000_000L;
 

@@ -1,5 +1,7 @@
 package dev.curfew.shop.payments;
 
+import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Deadline;
 import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Effect;
 import dev.curfew.idempotency.Key;
@@ -7,6 +9,8 @@ import dev.curfew.idempotency.Keys;
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Lookup;
 import dev.curfew.problem.Problem;
+import dev.curfew.shop.Services;
+import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.json.Json;
 import io.vertx.pgclient.PgException;
@@ -32,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** Charges. A reference has one result for ever, whatever key comes with it. */
 @Path("/charges")
 @RolesAllowed("service")
+@EndpointDisabled(name = Services.PAYMENTS, stringValue = "false")
 public class ChargeResource {
     private static final String COLUMNS =
             "reference, account_id AS \"accountId\", amount_cents AS \"amountCents\", status";
@@ -98,6 +103,7 @@ public class ChargeResource {
     }
 
     @POST
+    @Deadline(criticality = Criticality.CRITICAL)
     @Operation(operationId = "charge", summary = "Take money from an account")
     @APIResponseSchema(responseCode = "201", value = Charge.class)
     @APIResponse(responseCode = "402", description = "`insufficient-funds`")

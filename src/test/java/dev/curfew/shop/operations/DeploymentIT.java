@@ -11,9 +11,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The two services, started from exactly the environment that the manifests give them. */
+@Tag("slow")
 class DeploymentIT {
     @AutoClose
     private static final Cluster CLUSTER = new Cluster(Map.of("CURFEW_DEADLINE_P99", "650ms"));

@@ -20,11 +20,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /** What an operator sees of the running chain. The last test stops payments. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class MonitoringIT {
     private static final Queue<Span> SPANS = new ConcurrentLinkedQueue<>();
 
@@ -155,6 +157,7 @@ class MonitoringIT {
             // Without its threshold, an alert shows the value that it watches.
             rules.get(0).getRules().stream()
                     .map(rule -> rule.getExpr().getStrVal().replaceFirst(" [<>] [0-9.]+\\s*$", ""))
+                    .filter(query -> !query.contains("curfew_keys_")) // The shop has no @Step.
                     .forEach(queries::add);
             Http.Request replayed = customer.order();
             try (var replays = new Load(1, () -> replayed)) {

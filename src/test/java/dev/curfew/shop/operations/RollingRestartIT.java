@@ -12,8 +12,10 @@ import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class RollingRestartIT {
     private final TestDatabase database = Postgres.sharedDatabase();
     private final Path token = Scratch.file("token", Cluster.SERVICE_TOKEN);

@@ -7,10 +7,12 @@ import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class StartupIT {
     private static final TestDatabase DATABASE = Postgres.sharedDatabase();
 

@@ -3,8 +3,8 @@ package dev.curfew.shop.orders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.internal.text.Text;
 import dev.curfew.problem.Problem;
-import dev.curfew.problem.Text;
 import java.util.List;
 
 /** A limit or a cursor, even one with a good checksum, is refused with a problem or is safe to give to Postgres. */

@@ -16,6 +16,9 @@ public final class TraceDefaults implements ConfigSourceFactory {
 
     @Override
     public Iterable<ConfigSource> getConfigSources(ConfigSourceContext settings) {
+        if (TraceDefaults.class.getResource("/io/opentelemetry/sdk/OpenTelemetrySdk.class") == null) {
+            return List.of(); // Quarkus would warn of each setting.
+        }
         Map<String, String> defaults = new HashMap<>();
         settings.iterateNames().forEachRemaining(name -> {
             String value = EXPORT.matcher(name).matches() ? given(settings, name) : "";

@@ -5,17 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
 
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.restassured.specification.RequestSpecification;
+import jakarta.inject.Inject;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
-class OrdinaryQuarkusTest extends RuntimeTest {
+@QuarkusTestResource(Rig.Lifecycle.class)
+class OrdinaryQuarkusTest {
+    @Inject
+    MeterRegistry metrics;
+
     private static RequestSpecification customer() {
         return given().auth().oauth2(Rig.CALLER.token());
     }

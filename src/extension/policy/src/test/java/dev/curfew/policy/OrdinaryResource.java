@@ -1,9 +1,8 @@
-package dev.curfew.probe;
+package dev.curfew.policy;
 
 import dev.curfew.deadline.NoDeadline;
 import io.micrometer.core.annotation.Timed;
 import io.opentelemetry.instrumentation.annotations.WithSpan;
-import io.quarkus.arc.properties.IfBuildProperty;
 import io.smallrye.mutiny.Multi;
 import jakarta.annotation.security.PermitAll;
 import jakarta.ws.rs.GET;
@@ -18,9 +17,8 @@ import org.jboss.resteasy.reactive.RestForm;
 import org.jboss.resteasy.reactive.RestMulti;
 import org.jboss.resteasy.reactive.multipart.FileUpload;
 
-/** Plain Quarkus features, beside the shop's policy. */
+/** Plain Quarkus features, beside the policy. */
 @Path("/ordinary")
-@IfBuildProperty(name = "probe", stringValue = "on")
 public class OrdinaryResource {
     @POST
     @Path("form")

@@ -1,9 +1,8 @@
 package dev.curfew.policy.database;
 
-import dev.curfew.postgres.ConnectionPools;
-import dev.curfew.postgres.PoolPlan;
+import dev.curfew.internal.reactive.ConnectionPools;
+import dev.curfew.internal.reactive.ServerSource;
 import io.quarkus.datasource.common.runtime.DataSourceUtil;
-import io.quarkus.reactive.pg.client.PgPoolCreator;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.SmallRyeConfig;
@@ -12,7 +11,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.SslMode;
-import io.vertx.sqlclient.Pool;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -26,14 +24,15 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.config.Config;
 
-/** Makes the pool: all of it open at once, to whichever host accepts writes, with the password as it is now. */
+/** Tells the pool where to connect: to the hosts of the URL in their order, with the password as it is now. */
 @Singleton
-final class Datasource implements PgPoolCreator {
+final class Datasource implements ServerSource {
     private static final Pattern SETTINGS_FILE = Pattern.compile("PropertiesConfigSource\\[source=(file:.*)]");
 
     private final Vertx vertx;
@@ -63,8 +62,7 @@ final class Datasource implements PgPoolCreator {
 
     /** Migrates first, so that no code meets an old schema, and the pool's connections come after the migration's. */
     @Override
-    public Pool create(Input input) {
-        PgConnectOptions given = input.pgConnectOptionsList().get(0);
+    public Supplier<Future<List<PgConnectOptions>>> servers(PgConnectOptions given) {
         DatabaseUrl url = url();
         List<PgConnectOptions> servers = url.servers(given, config);
         List<PgConnectOptions> current =
@@ -84,8 +82,7 @@ final class Datasource implements PgPoolCreator {
                         () -> migrations.run(url, current));
         List<PgConnectOptions> ways =
                 servers.stream().flatMap(Datasource::eachMode).toList();
-        return pools.create(
-                new PoolPlan(DataSourceUtil.DEFAULT_DATASOURCE_NAME, input.poolOptions(), () -> withLogin(ways), true));
+        return () -> withLogin(ways);
     }
 
     private DatabaseUrl url() {

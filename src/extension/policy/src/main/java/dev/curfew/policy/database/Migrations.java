@@ -2,8 +2,6 @@ package dev.curfew.policy.database;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.settings.OptionalService;
-import io.quarkus.arc.All;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnectOptions;
@@ -26,7 +24,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /**
- * Migrates at start: everything under {@code db/migration}, and {@code db/<name>} for each service that is on. Replicas
+ * Migrates at start: everything in the folders of {@code curfew.db.migrations}. Replicas
  * that start together take turns, and one that meets a lock steps back and tries again.
  */
 @Singleton
@@ -58,19 +56,15 @@ public final class Migrations {
             GROUP BY target""";
 
     private final Vertx vertx;
-    private final List<OptionalService> services;
+    private final DatabaseSettings settings;
 
-    Migrations(Vertx vertx, @All List<OptionalService> services) {
+    Migrations(Vertx vertx, DatabaseSettings settings) {
         this.vertx = vertx;
-        this.services = services;
+        this.settings = settings;
     }
 
     void run(DatabaseUrl url, List<PgConnectOptions> servers) {
-        String[] folders = Stream.concat(
-                        Stream.of("migration"),
-                        services.stream().filter(OptionalService::on).map(OptionalService::name))
-                .map(name -> "db/" + name)
-                .toArray(String[]::new);
+
         PGSimpleDataSource jdbc = jdbc(servers);
         boolean pooled;
         try (Connection connection = jdbc.getConnection();
@@ -89,10 +83,6 @@ public final class Migrations {
             if (url.schema().isPresent()) {
                 refuseTablesLeftInPublic(connection, url.schema().get());
             }
-            if (MigrationHistory.hasAll(connection, url.schema().orElse(null), folders)) {
-                LOG.info("The database needs no migration");
-                return;
-            }
         } catch (SQLException e) {
             throw new ConfigurationException("Cannot use the database at " + url + ": " + e.getMessage(), e);
         }
@@ -100,8 +90,8 @@ public final class Migrations {
         Flyway flyway = Flyway.configure()
                 .dataSource(jdbc)
                 .defaultSchema(url.schema().orElse(null))
-                .locations(folders)
-                // A service may be switched on later or off again, and an old replica may start beside a new one.
+                .locations(settings.migrations().toArray(String[]::new))
+                // A folder may be added later or left out again, and an old replica may start beside a new one.
                 .outOfOrder(true)
                 .ignoreMigrationPatterns("*:missing", "*:future")
                 .baselineOnMigrate(true)

@@ -1,6 +1,6 @@
 package dev.curfew.policy.errors;
 
-import dev.curfew.deadline.Headers;
+import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
 import io.quarkus.security.Authenticated;
 import io.quarkus.smallrye.openapi.OpenApiFilter;

@@ -3,8 +3,8 @@ package dev.curfew.policy.errors;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
-import dev.curfew.inbound.Endpoints;
-import dev.curfew.inbound.Gate;
+import dev.curfew.internal.http.Endpoints;
+import dev.curfew.internal.http.Gate;
 import dev.curfew.policy.input.StrictJson;
 import dev.curfew.problem.Problem;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -133,7 +133,7 @@ public class Errors {
     private static Problem withOwnMessage(WebApplicationException web, Problem plain) {
         StackTraceElement[] origin = web.getStackTrace();
         boolean own = origin.length > 0
-                && !origin[0].getClassName().matches("(org\\.jboss|io\\.quarkus|dev\\.curfew\\.inbound)\\..*");
+                && !origin[0].getClassName().matches("(org\\.jboss|io\\.quarkus|dev\\.curfew\\.internal)\\..*");
         String message = web.getMessage();
         return own && plain.status() < 500 && message != null && !message.startsWith("HTTP ")
                 ? new Problem(plain.status(), plain.code(), message)

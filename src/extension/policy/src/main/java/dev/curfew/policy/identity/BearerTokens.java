@@ -2,9 +2,8 @@ package dev.curfew.policy.identity;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.curfew.internal.config.TokenFile;
 import dev.curfew.problem.Problem;
-import dev.curfew.secret.ProcessToken;
-import dev.curfew.secret.TokenFile;
 import io.quarkus.runtime.Startup;
 import io.quarkus.security.AuthenticationFailedException;
 import io.quarkus.security.UnauthorizedException;

@@ -1,8 +1,8 @@
-package dev.curfew.secret;
+package dev.curfew.policy.identity;
 
 import java.util.UUID;
 
-/** The service token with which this process calls itself. It is made at start and never leaves the machine. */
+/** A service token with which this process can call itself. It is made at start and never leaves the machine. */
 public final class ProcessToken {
     public static final String VALUE = UUID.randomUUID() + "-" + UUID.randomUUID();
 

@@ -1,10 +1,10 @@
 package dev.curfew.policy.input;
 
-import dev.curfew.deadline.Budget;
-import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
 import dev.curfew.deadline.Task;
-import dev.curfew.inbound.SlowCallers;
+import dev.curfew.internal.http.SlowClients;
+import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Stops;
 import dev.curfew.problem.Problem;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.mutiny.Uni;
@@ -40,7 +40,7 @@ final class Bodies {
     static boolean isOursToRead(HttpServerRequest request) {
         String type =
                 String.valueOf(request.getHeader(HttpHeaders.CONTENT_TYPE)).toLowerCase(Locale.ROOT);
-        return SlowCallers.announcesBody(request)
+        return SlowClients.announcesBody(request)
                 && !type.startsWith("multipart/")
                 && !type.startsWith("application/x-www-form-urlencoded");
     }
@@ -77,13 +77,13 @@ final class Bodies {
                 return;
             }
             if (request.response().closed()) {
-                fail(Scope.OVER);
+                fail(Stops.CALLER_GONE);
                 return;
             }
             // With no deadline, nothing else would tell of a hang-up.
             request.handler(this::append).endHandler(done -> succeed(letGo())).exceptionHandler(lost -> {
                 abort();
-                fail(Scope.OVER);
+                fail(Stops.CALLER_GONE);
             });
             if ("100-continue".equalsIgnoreCase(request.getHeader(HttpHeaders.EXPECT))) {
                 request.response().writeContinue();

@@ -2,9 +2,9 @@ package dev.curfew.policy.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curfew.deadline.Headers;
 import dev.curfew.deadline.Scope;
-import dev.curfew.inbound.Gate;
+import dev.curfew.internal.http.Gate;
+import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.quarkus.vertx.http.runtime.filters.Filters;

@@ -3,9 +3,9 @@ package dev.curfew.policy.input;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curfew.deadline.Headers;
+import dev.curfew.internal.text.Headers;
+import dev.curfew.internal.text.Text;
 import dev.curfew.problem.Problem;
-import dev.curfew.problem.Text;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.MultiMap;

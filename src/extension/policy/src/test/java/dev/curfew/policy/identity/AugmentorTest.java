@@ -1,23 +1,20 @@
 package dev.curfew.policy.identity;
 
-import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.policy.Rig.CALLER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
-import dev.curfew.secret.ProcessToken;
+import dev.curfew.policy.Rig;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.Tokens;
-import io.quarkus.arc.properties.IfBuildProperty;
 import io.quarkus.security.AuthenticationFailedException;
 import io.quarkus.security.ForbiddenException;
 import io.quarkus.security.identity.AuthenticationRequestContext;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.security.identity.SecurityIdentityAugmentor;
+import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.smallrye.jwt.auth.principal.JWTParser;
 import io.smallrye.jwt.auth.principal.ParseException;
 import io.smallrye.jwt.util.KeyUtils;
@@ -33,17 +30,16 @@ import org.junit.jupiter.api.Test;
 
 /** What an application can add to authentication, or ask of it, in the usual Quarkus ways. */
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
-class AugmentorTest extends RuntimeTest {
+@QuarkusTestResource(Rig.Lifecycle.class)
+class AugmentorTest {
     @Inject
     Ban ban;
 
     @Inject
     JWTParser parser;
 
-    /** Every test of the runtime has this bean, so it bars nobody until told to. */
+    /** Every test of the policy has this bean, so it bars nobody until told to. */
     @Singleton
-    @IfBuildProperty(name = "probe", stringValue = "on")
     static class Ban implements SecurityIdentityAugmentor {
         volatile String caller;
         volatile RuntimeException failure = new AuthenticationFailedException();

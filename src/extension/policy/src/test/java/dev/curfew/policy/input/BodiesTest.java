@@ -1,18 +1,18 @@
 package dev.curfew.policy.input;
 
-import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.policy.Rig.CALLER;
 import static dev.curfew.testing.Patience.eventually;
 
-import dev.curfew.probe.Rig;
+import dev.curfew.policy.Rig;
 import dev.curfew.testing.Wire;
+import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import jakarta.inject.Inject;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
+@QuarkusTestResource(Rig.Lifecycle.class)
 class BodiesTest {
     @Inject
     Bodies bodies;

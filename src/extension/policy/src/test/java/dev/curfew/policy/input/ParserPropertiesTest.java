@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.curfew.internal.text.Text;
 import dev.curfew.problem.Problem;
-import dev.curfew.problem.Text;
 import java.net.URLEncoder;
 import java.util.List;
 import net.jqwik.api.Assume;

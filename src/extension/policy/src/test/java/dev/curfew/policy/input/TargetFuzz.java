@@ -3,8 +3,8 @@ package dev.curfew.policy.input;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.internal.text.Text;
 import dev.curfew.problem.Problem;
-import dev.curfew.problem.Text;
 import io.netty.handler.codec.http.QueryStringDecoder;
 
 /** A URL is refused with a problem, or gives something usable. */

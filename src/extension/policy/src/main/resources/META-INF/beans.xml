@@ -1,0 +1,2 @@
+<!-- Has Quarkus index this jar, and so find its beans. -->
+<beans />
