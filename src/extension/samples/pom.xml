@@ -15,6 +15,11 @@
   <modules>
     <module>ordinary-stock</module>
     <module>ordinary</module>
+    <module>reactive</module>
+    <module>jdbc</module>
+    <module>gateway</module>
+    <module>grpc-stock</module>
+    <module>grpc</module>
   </modules>
 
   <properties>
@@ -66,22 +71,47 @@
   </build>
 
   <profiles>
-    <!-- Too slow for every build: .ci/run and the benchmark ask for these. -->
+    <!-- Too slow for every build: .ci/run asks for these, and -Dit.test may name one of their tests. -->
     <profile>
-      <id>clients</id>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
       <modules>
-        <module>reactive</module>
-        <module>jdbc</module>
-        <module>gateway</module>
-        <module>grpc-stock</module>
-        <module>grpc</module>
         <module>stops-jdbc-stock</module>
         <module>stops-jdbc</module>
         <module>stops-reactive-stock</module>
         <module>stops-reactive</module>
         <module>bank-orm</module>
         <module>bank-reactive</module>
+        <module>keys-orm</module>
+        <module>keys-reactive</module>
+        <module>booking</module>
+        <module>load</module>
       </modules>
+    </profile>
+    <!-- For src/bench/run. -->
+    <profile>
+      <id>load</id>
+      <modules>
+        <module>load</module>
+        <module>writes</module>
+      </modules>
+    </profile>
+    <!-- Builds the samples on another Quarkus. The extension stays as it is released, compiled against its own. -->
+    <profile>
+      <id>other-quarkus</id>
+      <activation>
+        <property>
+          <name>samples.quarkus</name>
+        </property>
+      </activation>
+      <properties>
+        <bom.group>io.quarkus.platform</bom.group>
+        <quarkus.version>${samples.quarkus}</quarkus.version>
+      </properties>
     </profile>
     <profile>
       <id>stock</id>

@@ -58,6 +58,25 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>dev.curfew</groupId>
+      <artifactId>quarkus-curfew</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <!-- Only so that a partial build has both halves of the extension. -->
+    <dependency>
+      <groupId>dev.curfew</groupId>
+      <artifactId>quarkus-curfew-deployment</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
       <scope>provided</scope>

@@ -1,13 +1,10 @@
-package dev.curfew.inbound;
+package dev.curfew.it;
 
-import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.it.Rig.CALLER;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -20,7 +17,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class AdmissionTest extends RuntimeTest {
     @Test
     void aLoopThatCannotKeepUpRefusesWhatHasADeadlineAndNothingElse() {
@@ -39,6 +35,9 @@ class AdmissionTest extends RuntimeTest {
         try {
             // Three times what one loop can do.
             long load = vertx.setPeriodic(20, timer -> {
+                if (untimed.stream().filter(answer -> !answer.isComplete()).count() > 35) {
+                    return; // On a starved machine, the backlog would outlast the test.
+                }
                 var unused = Stream.generate(() -> get.apply("/busy/timed"))
                         .limit(11)
                         .toList();

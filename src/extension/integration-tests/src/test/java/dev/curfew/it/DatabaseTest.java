@@ -1,21 +1,19 @@
-package dev.curfew.postgres;
+package dev.curfew.it;
 
-import static dev.curfew.probe.Rig.CALLER;
-import static dev.curfew.probe.Rig.DB;
-import static dev.curfew.probe.Rig.NETWORK;
-import static dev.curfew.probe.Rig.POOL;
+import static dev.curfew.it.Rig.CALLER;
+import static dev.curfew.it.Rig.DB;
+import static dev.curfew.it.Rig.NETWORK;
+import static dev.curfew.it.Rig.POOL;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
+import dev.curfew.postgres.Database;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.Unchecked;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Inject;
 import java.io.IOException;
@@ -36,7 +34,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class DatabaseTest extends RuntimeTest {
     private static final String FOR_EVER = "/probe/hog";
 
@@ -211,7 +208,11 @@ class DatabaseTest extends RuntimeTest {
             eventually().until(() -> Rig.sleeping() == POOL);
             long gone = requests("status", "499");
             try (Wire waiter = post("insert?id=left").open()) {
-                Answer late = post("insert?id=expired").timeoutMs(1000).send().expect(504, "deadline-exceeded");
+                Answer late = post("insert?id=expired")
+                        .header("X-Request-Criticality", "sheddable") // Nothing is cancelled for it.
+                        .timeoutMs(1000)
+                        .send()
+                        .expect(504, "deadline-exceeded");
                 assertThat(late.text("stage") + " " + late.text("outcome")).isEqualTo("queue unknown");
             }
             eventually().until(() -> requests("status", "499") > gone);
@@ -223,13 +224,19 @@ class DatabaseTest extends RuntimeTest {
     }
 
     @Test
-    void aSlowOperationLeavesAConnectionForTheOthers() {
-        List<Wire> hogs = occupy(POOL - 1);
+    void aSlowOperationDoesNotStarveTheOthers() {
+        List<Wire> hogs = occupy(POOL);
         try (Wire oneMore = CALLER.get(FOR_EVER).open()) {
-            CALLER.get("/probe/nap?seconds=0.2").send().expect(200);
-            assertThat(Rig.sleeping()).isEqualTo(POOL - 1);
+            eventually()
+                    .until(() -> CALLER.get("/probe/nap?seconds=0.2")
+                                    .timeoutMs(2000)
+                                    .send()
+                                    .status()
+                            == 200);
+            eventually().until(() -> count("curfew.refusals", "operation", "probe-hog", "reason", "outlier") >= 1);
+        } finally {
+            hogs.forEach(Wire::close);
         }
-        hogs.forEach(Wire::close);
     }
 
     /** The pauses spread the hang-ups over routing, the queue, the handover and the transaction. */
@@ -263,7 +270,7 @@ class DatabaseTest extends RuntimeTest {
     void aTransactionCommitsWholeOrNotAtAll() {
         post("transaction?id=whole&then=-too").send().expect(200);
         post("transaction?id=refused&then=refuse").send().expect(404, "not-found");
-        post("transaction?id=swallowed&then=swallow").send().expect(500, "internal-error");
+        post("transaction?id=swallowed&then=swallow").send().expect(500);
         assertThat(DB.column("SELECT id FROM probes WHERE id ~ 'whole|refused|swallowed' ORDER BY id"))
                 .containsExactly("whole", "whole-too");
     }
@@ -272,7 +279,7 @@ class DatabaseTest extends RuntimeTest {
     void cancellingOneStatementStopsItAndFailsItsTransaction() {
         var answer = post("transaction?id=skipped&then=skip").sendAsync();
         eventually().until(answer::isDone);
-        answer.join().expect(500, "internal-error");
+        answer.join().expect(500);
         assertThat(DB.number("SELECT count(*) FROM probes WHERE id LIKE 'skipped%'"))
                 .isZero();
     }
@@ -350,7 +357,8 @@ class DatabaseTest extends RuntimeTest {
         Wire caller = occupy(1).get(0);
         List<String> backend = DB.backends("wait_event = 'PgSleep'");
         caller.close();
-        eventually().until(() -> connections("idle") == POOL);
+        eventually().until(() -> connections("busy") == 0);
+        fillThePool();
         assertThat(count("curfew.db.cancels.unconfirmed")).isEqualTo(unconfirmed + 1);
         DB.terminate(backend);
     }

@@ -1,18 +1,15 @@
-package dev.curfew.outbound;
+package dev.curfew.it;
 
-import static dev.curfew.probe.Rig.CALLER;
-import static dev.curfew.probe.Rig.PEER;
+import static dev.curfew.it.Rig.CALLER;
+import static dev.curfew.it.Rig.PEER;
 import static dev.curfew.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.HttpProxy.Exchange;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -37,7 +34,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class DownstreamTest extends RuntimeTest {
     @Inject
     Vertx vertx;

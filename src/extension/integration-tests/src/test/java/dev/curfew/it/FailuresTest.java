@@ -1,14 +1,11 @@
-package dev.curfew.postgres;
+package dev.curfew.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.probe.Log;
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
 import dev.curfew.testing.Answer;
+import dev.curfew.testing.Log;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -18,10 +15,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the caller and the log are told when a statement fails. */
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class FailuresTest extends RuntimeTest {
     @AutoClose
-    private final Log log = new Log();
+    private final Log log = new Log("dev.curfew");
+
+    /** A failure that is no problem passes through to the application, and if that does nothing, Quarkus logs it. */
+    @AutoClose
+    private final Log bugs = new Log("io.quarkus.vertx.http.runtime.QuarkusErrorHandler");
 
     private static Answer run(String sql) {
         return Rig.CALLER
@@ -36,8 +36,7 @@ class FailuresTest extends RuntimeTest {
         "40P01, 503, database-conflict",
         "55P03, 503, database-conflict",
         "53100, 503, database-unavailable",
-        "57014, 503, database-unavailable",
-        "42P01, 500, internal-error"
+        "57014, 503, database-unavailable"
     })
     void eachStateHasItsAnswerAndIsLogged(String state, int status, String code) {
         run("DO $$ BEGIN RAISE SQLSTATE '" + state + "'; END $$").expect(status, code);
@@ -45,16 +44,26 @@ class FailuresTest extends RuntimeTest {
     }
 
     @Test
+    void anErrorInTheSqlItselfIsABug() {
+        run("DO $$ BEGIN RAISE SQLSTATE '42P01'; END $$").expect(500);
+        bugs.await("42P01");
+    }
+
+    @Test
     void aValueThatTheClientCannotReadIsABugAndNoOutage() {
-        run("SELECT '24:00:00'::time").expect(500, "internal-error");
-        log.await("DateTimeException");
+        run("SELECT '24:00:00'::time").expect(500);
+        bugs.await("DateTimeException");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"text", "uuid"})
     void anArgumentThatDoesNotFitIsNotLogged(String type) {
-        Rig.CALLER.get("/edge/argument?value=hunter2&type=" + type).send().expect(500);
-        assertThat(log.await("500 internal-error")).doesNotContain("hunter2");
+        Rig.CALLER
+                .get("/edge/argument?type=" + type)
+                .header("Value", "hunter2")
+                .send()
+                .expect(500);
+        assertThat(bugs.await("/edge/argument") + log.text()).doesNotContain("hunter2");
     }
 
     @Test

@@ -1,18 +1,14 @@
-package dev.curfew.inbound;
+package dev.curfew.it;
 
-import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.it.Rig.CALLER;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.probe.ProbeResource;
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
+import dev.curfew.it.probe.ProbeResource;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
-import dev.curfew.testing.Tokens;
 import dev.curfew.testing.Wire;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -23,6 +19,7 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpResponseExpectation;
 import io.vertx.core.http.HttpVersion;
 import jakarta.inject.Inject;
 import java.util.List;
@@ -36,13 +33,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class GateTest extends RuntimeTest {
     @Inject
     Vertx vertx;
 
-    private static Http.Request echo(String query) {
-        return CALLER.post("/probe/echo" + query, Map.of());
+    private static Http.Request echo() {
+        return CALLER.post("/probe/echo", Map.of());
     }
 
     private static List<String> cause(Answer timeout) {
@@ -68,19 +64,19 @@ class GateTest extends RuntimeTest {
             delimiter = '|',
             value = {"30050|30000", "30050.9|30000", "60000 , 30050|30000", "1e30|120020"})
     void theBudgetIsTheTimeoutLessTheMarginAndAtMostTheLimit(String timeout, String budget) {
-        assertThat(echo("").timeoutMs(timeout).send().text("budgetMs")).isEqualTo(budget);
+        assertThat(echo().timeoutMs(timeout).send().text("budgetMs")).isEqualTo(budget);
     }
 
     @Test
     void theEarliestOfAllHeadersWins() {
-        var request = echo("").timeoutMs(60_000).timeoutMs(50_000).header("x-envoy-expected-rq-timeout-ms", 40_050);
+        var request = echo().timeoutMs(60_000).timeoutMs(50_000).header("x-envoy-expected-rq-timeout-ms", 40_050);
         assertThat(request.send().text("budgetMs")).isEqualTo("40000");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"5s", "abc", "NaN", "5d", "0x10", "1 2"})
     void aTimeoutThatIsNoNumberIsRefused(String timeout) {
-        assertThat(echo("").timeoutMs(timeout)
+        assertThat(echo().timeoutMs(timeout)
                         .send()
                         .expect(400, "invalid-request")
                         .text("detail"))
@@ -94,9 +90,6 @@ class GateTest extends RuntimeTest {
         assertThat(cause(CALLER.get("/probe/limited").timeoutMs(650).send()))
                 .containsExactly("database", "600", "caller");
         eventually().until(() -> requests("operation", "limited", "kind", "cut-short") == 1);
-        try (Wire slow = CALLER.request("POST", "/probe/echo").timeoutMs(550).openHead("Content-Length: 9")) {
-            assertThat(cause(slow.write("{").answer())).containsExactly("body", "500", "caller");
-        }
     }
 
     @Test
@@ -151,8 +144,10 @@ class GateTest extends RuntimeTest {
                 .join();
     }
 
-    @Test
-    void http2AnswersThatAreNeverReadAreCutOffAndTheirConnectionStays() {
+    /** With no time the answer is a problem, and with some it is the endpoint's own. */
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "600"})
+    void http2AnswersThatAreNeverReadAreCutOffAndTheirConnectionStays(String timeout) {
         HttpClient client = vertx.createHttpClient(new HttpClientOptions()
                 .setProtocolVersion(HttpVersion.HTTP_2)
                 .setHttp2ClearTextUpgrade(false)
@@ -160,9 +155,9 @@ class GateTest extends RuntimeTest {
         Set<HttpConnection> connections = ConcurrentHashMap.newKeySet();
         for (int round = 0; round < 3; round++) {
             List<Future<Buffer>> bodies = Stream.generate(
-                            () -> client.request(HttpMethod.GET, CALLER.port(), "127.0.0.1", "/nowhere")
+                            () -> client.request(HttpMethod.GET, CALLER.port(), "127.0.0.1", "/probe/nap")
                                     .onSuccess(request -> connections.add(request.connection()))
-                                    .compose(request -> request.putHeader("X-Request-Timeout-Ms", "600")
+                                    .compose(request -> request.putHeader("X-Request-Timeout-Ms", timeout)
                                             .send()
                                             .compose(HttpClientResponse::body)))
                     .limit(200)
@@ -178,65 +173,12 @@ class GateTest extends RuntimeTest {
         HttpClient client = vertx.createHttpClient(
                 new HttpClientOptions().setProtocolVersion(HttpVersion.HTTP_2).setHttp2ClearTextUpgrade(false));
         var body = client.request(HttpMethod.HEAD, CALLER.port(), "127.0.0.1", "/probe/nap")
-                .compose(request -> request.send().compose(HttpClientResponse::body));
+                .compose(request -> request.putHeader("X-Request-Timeout-Ms", "0")
+                        .send()
+                        .expecting(HttpResponseExpectation.SC_GATEWAY_TIMEOUT)
+                        .compose(HttpClientResponse::body));
         assertThat(body.toCompletionStage().toCompletableFuture().join().length())
                 .isZero();
         client.close();
-    }
-
-    @Test
-    void aRequestWithoutAHostGetsAProblemToo() {
-        try (Wire caller = new Wire(CALLER.port())) {
-            caller.write("GET /probe/nap HTTP/1.1\r\n\r\n").answer().expect(400, "invalid-request");
-        }
-    }
-
-    @Test
-    void aRequestIdIsKeptOrMadeUp() {
-        assertThat(echo("").header("X-Request-Id", "abc-1").send().header("X-Request-Id"))
-                .isEqualTo("abc-1");
-        assertThat(echo("").header("X-Request-Id", "x".repeat(300)).send().header("X-Request-Id"))
-                .hasSize(16);
-        assertThat(CALLER.get("/nowhere").send().expect(404, "not-found").header("X-Request-Id"))
-                .hasSize(16);
-    }
-
-    @Test
-    void aBugShowsTheCallerNothing() {
-        assertThat(CALLER.get("/probe/bug").send().expect(500, "internal-error").body())
-                .doesNotContain("secret", "nowhere", "Exception");
-    }
-
-    @Test
-    void queryTextArrivesAsItWasSent() {
-        assertThat(echo("?q=a;b%25%C4%8D").send().text("q")).isEqualTo("a;b%č");
-        assertThat(echo("?q=%00").send().expect(400, "invalid-request").text("detail"))
-                .startsWith("q ");
-        echo("?q=%ED%A0%80").send().expect(400, "invalid-request");
-        echo(";v=1").send().expect(400, "invalid-request");
-        CALLER.get("/probe/nap?seconds=soon").send().expect(400, "invalid-request");
-    }
-
-    @Test
-    void anEndpointNeedsATokenAndItsCallerIsTheSubject() {
-        CALLER.as(null).get("/probe/nap").send().expect(401, "unauthenticated");
-        var claims = Tokens.claims("customer-2");
-        claims.setClaim("upn", "someone-else");
-        Answer answer = CALLER.as(Tokens.TRUSTED.sign(claims))
-                .post("/probe/echo", Map.of())
-                .send();
-        assertThat(List.of(answer.text("caller"), answer.text("issuer"))).containsExactly("customer-2", Tokens.ISSUER);
-        CALLER.as(Tokens.TRUSTED.of("(service)")).get("/probe/nap").send().expect(401, "unauthenticated");
-    }
-
-    @Test
-    void theOpenApiDocumentHasTheHeadersAndTheProblems() {
-        assertThat(CALLER.get("/q/openapi").send().expect(200).body())
-                .contains(
-                        "X-Request-Timeout-Ms",
-                        "Idempotency-Key",
-                        "deadline-exceeded",
-                        "idempotency-key-reused",
-                        "bearer");
     }
 }

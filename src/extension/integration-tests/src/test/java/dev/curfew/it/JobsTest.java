@@ -1,12 +1,10 @@
-package dev.curfew.deadline;
+package dev.curfew.it;
 
 import static dev.curfew.testing.Patience.eventually;
 
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
+import dev.curfew.deadline.Jobs;
 import io.netty.channel.EventLoop;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.VertxInternal;
@@ -18,7 +16,6 @@ import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class JobsTest extends RuntimeTest {
     @Inject
     Jobs jobs;

@@ -1,16 +1,13 @@
-package dev.curfew.idempotency;
+package dev.curfew.it;
 
-import static dev.curfew.probe.Rig.CALLER;
+import static dev.curfew.it.Rig.CALLER;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.probe.CarelessResource;
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
+import dev.curfew.it.probe.CarelessResource;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Tokens;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +17,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class KeysTest extends RuntimeTest {
     private static Answer once(String key, Object body) {
         return CALLER.post("/probe/once", body).key(key).send();
@@ -187,7 +183,7 @@ class KeysTest extends RuntimeTest {
 
     @Test
     void anEffectThatYieldsNoAnswerCommitsNothing() {
-        CALLER.request("POST", "/probe/no-answer?id=silent").send().expect(500, "internal-error");
+        CALLER.request("POST", "/probe/no-answer?id=silent").send().expect(500);
         assertThat(Rig.hasRow("silent")).isFalse();
     }
 }

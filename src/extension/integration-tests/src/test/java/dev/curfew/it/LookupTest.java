@@ -1,17 +1,16 @@
-package dev.curfew.postgres;
+package dev.curfew.it;
 
-import static dev.curfew.probe.Rig.CALLER;
-import static dev.curfew.probe.Rig.DB;
+import static dev.curfew.it.Rig.CALLER;
+import static dev.curfew.it.Rig.DB;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.deadline.Jobs;
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
+import dev.curfew.postgres.Database;
+import dev.curfew.postgres.Lookup;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -32,7 +31,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Requests that are written to one HTTP/2 connection together arrive in one turn of the event loop, and so share. */
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class LookupTest extends RuntimeTest {
     @Inject
     Vertx vertx;

@@ -1,15 +1,12 @@
-package dev.curfew.outbound;
+package dev.curfew.it;
 
-import static dev.curfew.probe.Rig.CALLER;
-import static dev.curfew.probe.Rig.PODS;
+import static dev.curfew.it.Rig.CALLER;
+import static dev.curfew.it.Rig.PODS;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.probe.Rig;
-import dev.curfew.probe.RuntimeTest;
 import dev.curfew.testing.HttpProxy;
 import io.quarkus.test.junit.QuarkusTest;
-import io.quarkus.test.junit.TestProfile;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -21,7 +18,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A downstream of several pods behind a balancer of connections. */
 @QuarkusTest
-@TestProfile(Rig.Profile.class)
 class PodsTest extends RuntimeTest {
     private final List<HttpProxy> pods =
             Stream.generate(() -> new HttpProxy(0)).limit(3).toList();

@@ -1,6 +1,6 @@
-package dev.curfew.probe;
+package dev.curfew.it;
 
-import dev.curfew.shop.Balancer;
+import dev.curfew.testing.Balancer;
 import dev.curfew.testing.Http;
 import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.Postgres;
@@ -8,14 +8,15 @@ import dev.curfew.testing.Scratch;
 import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Tokens;
+import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.common.QuarkusTestResourceLifecycleManager;
-import io.quarkus.test.junit.QuarkusTestProfile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.postgresql.Driver;
 
-/** What the runtime's tests run against: a database behind a proxy, faulty peers, and limits too long to matter. */
+/** What the tests run against: a database behind a proxy, and faulty peers. */
+@QuarkusTestResource(Rig.Lifecycle.class)
 public final class Rig {
     static {
         Driver.isRegistered(); // Loads the driver here: JDBC found the one in another class loader.
@@ -31,19 +32,6 @@ public final class Rig {
 
     private Rig() {}
 
-    /** Only a test with this profile gets the probe's endpoints and these settings. */
-    public static final class Profile implements QuarkusTestProfile {
-        @Override
-        public Map<String, String> getConfigOverrides() {
-            return Map.of("probe", "on", "quarkus.http.cors.enabled", "true");
-        }
-
-        @Override
-        public List<TestResourceEntry> testResources() {
-            return List.of(new TestResourceEntry(Lifecycle.class));
-        }
-    }
-
     /** Apart from the fields above, because Quarkus loads it in more class loaders than it runs it in. */
     public static final class Lifecycle implements QuarkusTestResourceLifecycleManager {
         @Override
@@ -55,38 +43,17 @@ public final class Rig {
                     "quarkus.datasource.username", DB.user(),
                     "quarkus.datasource.password", DB.password(),
                     "quarkus.datasource.reactive.max-size", Integer.toString(POOL),
-                    "mp.jwt.verify.publickey.location",
-                            Tokens.TRUSTED.publicKeyFile().toString(),
-                    "mp.jwt.verify.issuer", Tokens.ISSUER,
-                    "curfew.deadline.p99", "40s",
-                    "curfew.db.max-statement-time", "100s",
-                    "curfew.operations.limited.p99", "200ms"));
+                    "mp.jwt.verify.publickey", Tokens.TRUSTED.pem(),
+                    "mp.jwt.verify.issuer", Tokens.ISSUER));
             for (String name :
                     List.of("peer", "narrow", "once", "fragile", "raw", "hasty", "hedged", "tuned", "shop_payments")) {
                 settings.put("curfew.downstream." + name + ".url", PEER.url());
                 settings.put("curfew.downstream." + name + ".attempt-timeout", "100s");
                 settings.put("curfew.downstream." + name + ".connect-timeout", "100s");
             }
-            settings.putAll(Map.of(
-                    "curfew.downstream.narrow.max-connections",
-                    "1",
-                    "curfew.downstream.hedged.hedge-after",
-                    "100ms",
-                    "curfew.downstream.pods.url",
-                    PODS.url(),
-                    "curfew.operations.limited-call.p99",
-                    "77ms",
-                    "curfew.operations.brief-statements.max-statement-time",
-                    "300ms",
-                    "quarkus.http.cors.origins",
-                    "https://app.example"));
-            settings.putAll(Map.of(
-                    "curfew.downstream.once.max-attempts", "1",
-                    "curfew.downstream.fragile.max-attempts", "1",
-                    "curfew.downstream.hasty.attempt-timeout", "400ms",
-                    "curfew.downstream.raw.max-attempts", "1",
-                    "curfew.downstream.raw.url", "http://127.0.0.1:" + RAW_PEER_PORT,
-                    "quarkus.log.category.\"dev.curfew.deadline\".level", "ERROR"));
+            settings.put("curfew.downstream.hasty.attempt-timeout", "400ms");
+            settings.put("curfew.downstream.pods.url", PODS.url());
+            settings.put("curfew.downstream.raw.url", "http://127.0.0.1:" + RAW_PEER_PORT);
             DB.execute("CREATE TABLE IF NOT EXISTS probes (id text PRIMARY KEY)");
             return settings;
         }

@@ -132,12 +132,14 @@ public abstract class DatabaseClientContract {
             eventually().until(() -> db.stalled() == 2);
             try (Wire waiter = post("insert?name=waiter&seconds=0").open()) {
                 assertThat(post("transaction?name=waiter&seconds=0")
+                                .header("X-Request-Criticality", "sheddable") // Nothing is cancelled for it.
                                 .timeoutMs(500)
                                 .send()
                                 .status())
                         .isIn(503, 504);
             }
             assertThat(post("insert?name=waiter&seconds=0")
+                            .header("X-Request-Criticality", "sheddable")
                             .timeoutMs(300)
                             .send()
                             .status())

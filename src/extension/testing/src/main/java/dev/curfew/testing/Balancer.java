@@ -1,4 +1,4 @@
-package dev.curfew.shop;
+package dev.curfew.testing;
 
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

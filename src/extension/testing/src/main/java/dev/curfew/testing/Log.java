@@ -1,4 +1,4 @@
-package dev.curfew.probe;
+package dev.curfew.testing;
 
 import static dev.curfew.testing.Patience.eventually;
 
@@ -9,12 +9,15 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Collects what the runtime logs of failures, with the messages of their exceptions. */
+/** Collects what this process logs under one category, with the messages of the exceptions, and keeps it off the console. */
 public final class Log extends Handler implements AutoCloseable {
-    private final Logger logger = Logger.getLogger("dev.curfew.deadline.FailureLog");
+    private final Logger logger;
+    private final Level usual;
     private final List<String> lines = new CopyOnWriteArrayList<>();
 
-    public Log() {
+    public Log(String category) {
+        logger = Logger.getLogger(category);
+        usual = logger.getLevel();
         logger.setLevel(Level.INFO);
         logger.setUseParentHandlers(false);
         logger.addHandler(this);
@@ -22,7 +25,12 @@ public final class Log extends Handler implements AutoCloseable {
 
     /** Waits for the words, and returns all so far. */
     public String await(String words) {
-        return eventually().until(lines::toString, all -> all.contains(words));
+        return eventually().until(this::text, all -> all.contains(words));
+    }
+
+    /** All so far. */
+    public String text() {
+        return lines.toString();
     }
 
     @Override
@@ -36,7 +44,7 @@ public final class Log extends Handler implements AutoCloseable {
     @Override
     public void close() {
         logger.removeHandler(this);
-        logger.setLevel(null);
+        logger.setLevel(usual);
         logger.setUseParentHandlers(true);
     }
 }

@@ -2,7 +2,6 @@ package dev.curfew.testing;
 
 import java.net.URI;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -10,7 +9,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
+import org.postgresql.Driver;
 
 /** A test's own view of one database, beside the service's. Each call uses a connection of its own. */
 public record TestDatabase(String host, int port, String name, String user, String password) {
@@ -39,7 +40,9 @@ public record TestDatabase(String host, int port, String name, String user, Stri
     }
 
     public Connection connect() throws SQLException {
-        return DriverManager.getConnection("jdbc:" + url() + "?ApplicationName=" + OBSERVER, user, password);
+        var settings = new Properties();
+        settings.putAll(Map.of("ApplicationName", OBSERVER, "user", user, "password", password));
+        return new Driver().connect("jdbc:" + url(), settings); // In a @QuarkusTest, DriverManager may not know it.
     }
 
     public void execute(String sql, Object... parameters) {

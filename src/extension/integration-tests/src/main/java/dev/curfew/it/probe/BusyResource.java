@@ -1,7 +1,6 @@
-package dev.curfew.probe;
+package dev.curfew.it.probe;
 
 import dev.curfew.deadline.NoDeadline;
-import io.quarkus.arc.properties.IfBuildProperty;
 import io.smallrye.mutiny.Uni;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -9,7 +8,6 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** Endpoints that keep their event loop busy for 5 ms. */
 @Path("/busy")
-@IfBuildProperty(name = "probe", stringValue = "on")
 public class BusyResource {
     @GET
     @Path("timed")

@@ -1,11 +1,10 @@
-package dev.curfew.probe;
+package dev.curfew.it.probe;
 
 import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Effect;
 import dev.curfew.idempotency.Finish;
 import dev.curfew.idempotency.Key;
 import dev.curfew.idempotency.Keys;
-import io.quarkus.arc.properties.IfBuildProperty;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.ws.rs.POST;
@@ -16,7 +15,6 @@ import org.jboss.resteasy.reactive.RestQuery;
 
 /** Keyed writes whose own SQL does nothing against a repeat. Each run would add a row that begins with the id. */
 @Path("/careless")
-@IfBuildProperty(name = "probe", stringValue = "on")
 public class CarelessResource {
     public static final AtomicInteger FUNCTION_RUNS = new AtomicInteger();
 

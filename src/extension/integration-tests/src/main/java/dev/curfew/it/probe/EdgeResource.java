@@ -1,4 +1,4 @@
-package dev.curfew.probe;
+package dev.curfew.it.probe;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.curfew.deadline.Jobs;
@@ -7,12 +7,12 @@ import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Effect;
 import dev.curfew.idempotency.Key;
 import dev.curfew.idempotency.Keys;
+import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.outbound.Call;
 import dev.curfew.outbound.Downstreams;
 import dev.curfew.outbound.Reply;
 import dev.curfew.postgres.Database;
 import dev.curfew.problem.Problem;
-import io.quarkus.arc.properties.IfBuildProperty;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
@@ -28,9 +28,8 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jboss.resteasy.reactive.RestHeader;
 import org.jboss.resteasy.reactive.RestQuery;
 
-/** Ordinary code that lies one step beside what the shop does. */
+/** Ordinary code that takes the less usual ways through the API. */
 @Path("/edge")
-@IfBuildProperty(name = "probe", stringValue = "on")
 public class EdgeResource {
     /** How many pieces of endless work have begun and not been cancelled. */
     public static final AtomicInteger ENDLESS = new AtomicInteger();
@@ -99,7 +98,7 @@ public class EdgeResource {
     public Uni<Integer> insertAfterAJob(@RestQuery String id) {
         return Uni.createFrom()
                 .completionStage(jobs.runBlocking(
-                        "name", () -> Scope.current().operation().name()))
+                        "name", () -> AbstractScope.current().operation().name()))
                 .chain(job -> db.execute(
                         "INSERT INTO probes VALUES ($1)",
                         Tuple.of(id + "-" + job + "-" + Scope.current().requestId())));
@@ -139,7 +138,7 @@ public class EdgeResource {
 
     @GET
     @Path("argument")
-    public Uni<Integer> argument(@RestQuery String type, @RestQuery String value) {
+    public Uni<Integer> argument(@RestQuery String type, @RestHeader String value) {
         return db.execute("SELECT " + (type.equals("text") ? "$1::text::uuid" : "$1::uuid"), Tuple.of(value));
     }
 

@@ -1,8 +1,7 @@
-package dev.curfew.probe;
+package dev.curfew.it.probe;
 
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Lookup;
-import io.quarkus.arc.properties.IfBuildProperty;
 import io.smallrye.mutiny.Uni;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -10,7 +9,6 @@ import org.jboss.resteasy.reactive.RestQuery;
 
 /** A look-up whose key says what happens: one that ends in "slow" sleeps, and "bad" divides by zero. */
 @Path("/probe/lookup")
-@IfBuildProperty(name = "probe", stringValue = "on")
 public class LookupResource {
     public static final String SQL = """
             SELECT id, clock_timestamp()::text, statement_timestamp()::text, 1 / (id <> 'bad')::int,

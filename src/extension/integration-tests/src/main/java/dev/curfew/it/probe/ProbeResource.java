@@ -1,17 +1,17 @@
-package dev.curfew.probe;
+package dev.curfew.it.probe;
 
 import dev.curfew.deadline.Scope;
 import dev.curfew.idempotency.Answer;
 import dev.curfew.idempotency.Effect;
 import dev.curfew.idempotency.Key;
 import dev.curfew.idempotency.Keys;
+import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.outbound.Call;
 import dev.curfew.outbound.Downstreams;
 import dev.curfew.outbound.Reply;
 import dev.curfew.postgres.Database;
 import dev.curfew.postgres.Statements;
 import dev.curfew.problem.Problem;
-import io.quarkus.arc.properties.IfBuildProperty;
 import io.quarkus.virtual.threads.VirtualThreads;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Uni;
@@ -27,14 +27,12 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import org.eclipse.microprofile.jwt.JsonWebToken;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jboss.resteasy.reactive.RestHeader;
 import org.jboss.resteasy.reactive.RestQuery;
 
 /** Endpoints as a user of the runtime would write them. */
 @Path("/probe")
-@IfBuildProperty(name = "probe", stringValue = "on")
 public class ProbeResource {
     /** Far longer than any test waits. */
     public static final double FOR_EVER = 90;
@@ -48,19 +46,12 @@ public class ProbeResource {
     private final Downstreams downstreams;
     private final Keys keys;
     private final ExecutorService virtualThreads;
-    private final JsonWebToken token;
 
-    ProbeResource(
-            Database db,
-            Downstreams downstreams,
-            Keys keys,
-            JsonWebToken token,
-            @VirtualThreads ExecutorService virtualThreads) {
+    ProbeResource(Database db, Downstreams downstreams, Keys keys, @VirtualThreads ExecutorService virtualThreads) {
         this.virtualThreads = virtualThreads;
         this.db = db;
         this.downstreams = downstreams;
         this.keys = keys;
-        this.token = token;
     }
 
     private static Uni<Integer> sleep(Statements on, double seconds) {
@@ -206,20 +197,13 @@ public class ProbeResource {
 
     @POST
     @Path("echo")
-    public Uni<Map<String, Object>> echo(@RestQuery String q, Map<String, Object> body) {
+    public Uni<Map<String, Object>> echo(Map<String, Object> body) {
         return Uni.createFrom()
                 .item(Map.of(
-                        "q", String.valueOf(q),
-                        "body", body,
-                        "budgetMs", Scope.current().budget().millis(),
-                        "caller", Scope.current().caller(),
-                        "issuer", token.getIssuer()));
-    }
-
-    @GET
-    @Path("bug")
-    public Uni<Integer> bug() {
-        return db.execute("SELECT secret FROM nowhere", Tuple.tuple());
+                        "body",
+                        body,
+                        "budgetMs",
+                        AbstractScope.current().budget().millis()));
     }
 
     @POST

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.samples.grpc.generated.Nap;
 import dev.curfew.samples.grpc.generated.SleeperGrpc;
+import dev.curfew.testing.Http;
 import dev.curfew.testing.Postgres;
 import dev.curfew.testing.Scratch;
 import dev.curfew.testing.Service;
@@ -55,6 +56,28 @@ class ChainIT {
                 eventually().until(() -> db.stalled() == 0);
             }
             assertThat(service.log()).doesNotContain(" ERROR ");
+        }
+    }
+
+    @Test
+    void aCallsClassReachesTheQueue() {
+        try (var service = sample(false, false)
+                .set("quarkus.datasource.reactive.max-size", 1)
+                .start()) {
+            Http.Request nap = service.http().get("/chain/reactive?seconds=0.5");
+            Wire holder = service.http().get("/chain/reactive?seconds=90").open();
+            eventually().until(() -> db.stalled() == 1);
+            var lowered = service.http()
+                    .get("/chain/reactive?seconds=90")
+                    .header("X-Request-Criticality", "sheddable")
+                    .sendAsync();
+            eventually().until(() -> service.metric("curfew_queue_waiters") == 1);
+            var normal = nap.sendAsync();
+            eventually().until(() -> service.metric("curfew_queue_waiters") == 2);
+            holder.close();
+
+            normal.join().expect(200);
+            assertThat(lowered).isNotDone();
         }
     }
 

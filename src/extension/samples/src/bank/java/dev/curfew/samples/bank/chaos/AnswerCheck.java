@@ -29,7 +29,7 @@ final class AnswerCheck {
         return switch (result.status()) {
             case Result.HUNG_UP -> true;
             case 500 -> duringRestart;
-            case 503 -> duringRestart || (hasBudget && result.body().contains("\"overloaded\""));
+            case 503 -> duringRestart || result.body().contains(hasBudget ? "\"overloaded\"" : "\"outlier\"");
             case 504 ->
                 hasBudget
                         ? namesItsOwnBudget(result)
