@@ -16,10 +16,14 @@ public final class Benchmark {
             new Throughput(),
             new Pooler(),
             new Overload(),
+            new NoHarm(),
+            new Goodput(),
+            new Ranking(),
             new Saturation(),
             new Neighbours(),
             new Pods(),
             new Clients(),
+            new KeyedWrites(),
             new Memory(),
             new Sweep());
 
@@ -40,7 +44,9 @@ public final class Benchmark {
         List<Section> sections = SECTIONS.stream()
                 .filter(section -> !options.rows(section).isEmpty())
                 .toList();
-        var rig = new Rig(options, options.peers && sections.stream().anyMatch(Section::needsPeers));
+        boolean shop = sections.stream().anyMatch(section -> section.needsShop(options.rows(section)));
+        boolean peers = sections.stream().anyMatch(section -> section.needsPeers(options.rows(section)));
+        var rig = new Rig(options, shop, options.peers && peers);
         var report = new Report(preface(rig, arguments));
         String time = LocalDateTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss"));
         Path file = OUT.resolve("results-" + time + ".md");
@@ -51,12 +57,14 @@ public final class Benchmark {
             }
         } finally {
             System.out.println(report.save(file));
-            Unchecked.run(() -> Files.writeString(
-                    OUT.resolve("curfew.log"), rig.curfew().process().log()));
-            Report.progress("saved %s and curfew.log", file);
+            if (shop) {
+                Unchecked.run(() -> Files.writeString(
+                        OUT.resolve("curfew.log"), rig.curfew().process().log()));
+            }
+            Report.progress("saved %s, with the logs beside it", file);
         }
         // A flight recording is written only on an orderly exit.
-        if (!options.jvmFlags.isEmpty()) {
+        if (shop && !options.jvmFlags.isEmpty()) {
             rig.curfew().process().signal("TERM");
             rig.curfew().process().awaitExit();
         }

@@ -15,35 +15,49 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The HTTP connections to one service. Everything happens on one event loop, so drivers need no locks. */
 final class Callers implements AutoCloseable {
     static final Vertx VERTX = Vertx.vertx();
     private static final Context LOOP = VERTX.getOrCreateContext();
+    private static final Pattern REASON = Pattern.compile("\"reason\":\"([^\"]*)\"");
+    private static final int HTTP2_CONNECTIONS = 4;
 
     /** The status is 0 if the caller hung up or the connection failed. */
     record Answer(int status, String body, boolean replayed) {
         boolean isRightFor(Workload workload) {
             return status == workload.status() && replayed == workload.replayed() && body.contains(workload.text());
         }
+
+        /** Why a 503 refused the request, or nothing. */
+        String reason() {
+            var member = REASON.matcher(status == 503 ? body : "");
+            return member.find() ? member.group(1) : "";
+        }
     }
 
-    private final HttpClient client;
+    /** Over HTTP/2 each has one connection, and they take turns. Only the service limits their streams. */
+    private final List<HttpClient> clients;
+
     private final Server server;
     private final List<String> tokens;
     private final @Nullable Http1Pool pool;
+    private int turn;
 
     Callers(Server server, List<String> tokens, HttpVersion protocol) {
         this.server = server;
         this.tokens = tokens;
-        this.client = VERTX.createHttpClient(new HttpClientOptions()
+        var options = new HttpClientOptions()
                 .setProtocolVersion(protocol)
                 .setHttp2ClearTextUpgrade(false)
-                .setHttp2MaxPoolSize(4)
-                .setHttp2MultiplexingLimit(ClosedLoop.IN_FLIGHT / 4)
-                .setConnectTimeout(5_000));
-        this.pool = protocol == HttpVersion.HTTP_2 ? null : new Http1Pool(client, server.port());
+                .setConnectTimeout(5_000);
+        this.clients = Stream.generate(() -> VERTX.createHttpClient(options))
+                .limit(protocol == HttpVersion.HTTP_2 ? HTTP2_CONNECTIONS : 1)
+                .toList();
+        this.pool = protocol == HttpVersion.HTTP_2 ? null : new Http1Pool(clients.get(0), server.port());
     }
 
     /** Starts a driver on the event loop, and waits until it completes the promise. */
@@ -87,7 +101,7 @@ final class Callers implements AutoCloseable {
     Future<Answer> send(Request request, long timeoutMillis) {
         Promise<Answer> answer = Promise.promise();
         Future<HttpClientRequest> opened =
-                pool != null ? pool.request() : client.request(HttpMethod.GET, server.port(), "127.0.0.1", "/");
+                pool != null ? pool.request() : nextClient().request(HttpMethod.GET, server.port(), "127.0.0.1", "/");
         long timer = VERTX.setTimer(Math.max(1, timeoutMillis), id -> {
             answer.tryComplete(new Answer(0, "hung up", false));
             opened.onSuccess(HttpClientRequest::reset);
@@ -99,6 +113,11 @@ final class Callers implements AutoCloseable {
             answer.tryComplete(result.succeeded() ? result.result() : new Answer(0, "" + result.cause(), false));
         });
         return answer.future();
+    }
+
+    private HttpClient nextClient() {
+        turn = (turn + 1) % clients.size();
+        return clients.get(turn);
     }
 
     private Future<Answer> exchange(HttpClientRequest http, Request request) {
@@ -125,6 +144,6 @@ final class Callers implements AutoCloseable {
 
     @Override
     public void close() {
-        Callers.<Void>drive(done -> client.close().onComplete(done));
+        clients.forEach(client -> Callers.<Void>drive(done -> client.close().onComplete(done)));
     }
 }

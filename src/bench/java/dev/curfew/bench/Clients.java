@@ -44,7 +44,7 @@ final class Clients implements Section {
     }
 
     @Override
-    public boolean needsPeers() {
+    public boolean needsShop(List<String> chosen) {
         return false;
     }
 

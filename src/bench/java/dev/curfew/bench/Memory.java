@@ -23,7 +23,7 @@ final class Memory implements Section {
     }
 
     @Override
-    public boolean needsPeers() {
+    public boolean needsPeers(List<String> chosen) {
         return false;
     }
 

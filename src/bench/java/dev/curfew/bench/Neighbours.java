@@ -4,13 +4,17 @@ import static dev.curfew.bench.Report.number;
 
 import dev.curfew.bench.OpenLoop.Call;
 import dev.curfew.bench.OpenLoop.Traffic;
+import dev.curfew.testing.TestDatabase;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** What becomes of an operation's other callers while one row is locked, or one caller sends only slow work. */
 final class Neighbours implements Section {
     private static final Workloads SHOP = new Workloads(Rig.ITEMS);
     private static final int DEADLINE = 2_000;
+    private static final List<String> BUSY_SHOP = List.of("locked-item", "locked-account", "greedy-search");
 
     /** Caller 0, item 0 and account 0 are left to the troublemaker. */
     private static final Workload ORDERS = others(SHOP.createOrder());
@@ -24,7 +28,17 @@ final class Neighbours implements Section {
 
     @Override
     public List<String> rows() {
-        return List.of("locked-item", "locked-account", "greedy-search");
+        return List.of("locked-table", "quiet-shop", "locked-item", "locked-account", "greedy-search");
+    }
+
+    @Override
+    public boolean needsShop(List<String> chosen) {
+        return !chosen.equals(List.of("locked-table"));
+    }
+
+    @Override
+    public boolean needsPeers(List<String> chosen) {
+        return chosen.stream().anyMatch(BUSY_SHOP::contains);
     }
 
     private static Workload others(Workload all) {
@@ -38,6 +52,56 @@ final class Neighbours implements Section {
 
     @Override
     public void run(Rig rig, List<String> chosen, Report report) {
+        if (chosen.contains("locked-table")) {
+            lockedTable(rig, report);
+        }
+        if (chosen.contains("quiet-shop")) {
+            quietShop(rig, report);
+        }
+        if (chosen.stream().anyMatch(BUSY_SHOP::contains)) {
+            busyShop(rig, chosen, report);
+        }
+    }
+
+    /** Four operations wait for a locked table, and would need eight pools to do so. A fifth reads another table. */
+    private static void lockedTable(Rig rig, Report report) {
+        double length = rig.options.seconds(8) * 1_000;
+        var reads = new Traffic(Items.PAGE, 100, 0, length, 300);
+        Traffic[] all = Stream.concat(
+                        Stream.of(reads),
+                        Resource.METHODS.stream()
+                                .map(method -> new Traffic(Resource.REACTIVE.work(method, 0), 20, 0, length, DEADLINE)))
+                .toArray(Traffic[]::new);
+        try (Stage stage = Stage.of(rig)) {
+            stage.start(Setup.pools(Rig.POOL));
+            stage.warm(Items.PAGE, 100);
+            Resource.METHODS.forEach(method -> stage.warm(Resource.REACTIVE.work(method, 0), 20));
+            var locks = stage.fronts().stream()
+                    .map(server -> server.database().hold("LOCK TABLE one_row"))
+                    .toList();
+            Outcome.judge("neighbours/locked-table", stage.offer(all), List.of(reads), 99, report);
+            locks.forEach(TestDatabase.Hold::close);
+        }
+    }
+
+    /** Most calls to payments are the locked account's, so a breaker that only counts failures would open. */
+    private static void quietShop(Rig rig, Report report) {
+        int items = Rig.CALLERS;
+        Server shop = rig.curfew();
+        rig.load(shop, items, "shop");
+        Workload orders = others(new Workloads(items).createOrder());
+        Overload.offer(rig, shop, new Traffic(orders, 10, 0, 2_000, DEADLINE));
+        var hot = new Workload("hot", items, 201, "", n -> Workloads.order(0, Request.NEW, "item-" + n));
+        double length = rig.options.seconds(20) * 1_000;
+        var others = new Traffic(orders, 1, 0, length, DEADLINE);
+        try (var lock = shop.database().hold("SELECT FROM accounts WHERE id = 'customer-0' FOR UPDATE")) {
+            List<Call> calls = Overload.offer(rig, shop, new Traffic(hot, 8, 0, length, DEADLINE), others);
+            Outcome.judge("neighbours/quiet-shop", List.of(new Outcome(shop, calls)), List.of(others), 99, report);
+        }
+        rig.restartCurfew(Map.of()); // Its breaker may be open.
+    }
+
+    private static void busyShop(Rig rig, List<String> chosen, Report report) {
         rig.servers.forEach(server -> rig.load(server, Rig.ITEMS, "shop"));
         WarmUp.untilSteady(rig, rig.curfew(), "create-order", burst -> rig.wrk.run(rig.curfew(), ORDERS, burst));
         rig.servers.forEach(server -> rig.wrk.run(server, CHARGES, 5));

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -21,7 +22,19 @@ final class OpenLoop {
     }
 
     /** A call is timed from when it was due, so a driver that falls behind cannot flatter the service. */
-    record Call(Workload workload, double due, double lag, double took, int status, boolean good) {}
+    record Call(
+            Workload workload,
+            int number,
+            double due,
+            double lag,
+            double took,
+            int status,
+            String reason,
+            boolean good) {
+        boolean isOf(Traffic traffic) {
+            return workload.equals(traffic.workload());
+        }
+    }
 
     private record Arrival(Traffic traffic, double due, int number) {}
 
@@ -34,9 +47,12 @@ final class OpenLoop {
                 / calls.stream().filter(among).count();
     }
 
-    /** How many of the calls that match got each status. */
-    static Map<Integer, Long> statuses(List<Call> calls, Predicate<Call> among) {
-        return calls.stream().filter(among).collect(Collectors.groupingBy(Call::status, Collectors.counting()));
+    /** How many of the calls that match got each status, and each reason for a 503. */
+    static Map<String, Long> statuses(List<Call> calls, Predicate<Call> among) {
+        return calls.stream()
+                .filter(among)
+                .collect(Collectors.groupingBy(
+                        call -> (call.status() + " " + call.reason()).strip(), TreeMap::new, Collectors.counting()));
     }
 
     static List<Call> run(Callers callers, Traffic... traffic) {
@@ -62,7 +78,8 @@ final class OpenLoop {
         double lag = since(start) - arrival.due();
         int left = (int) Math.ceil(deadline - lag);
         if (left <= 0) {
-            return Future.succeededFuture(new Call(workload, arrival.due(), lag, deadline, 0, false));
+            return Future.succeededFuture(
+                    new Call(workload, arrival.number(), arrival.due(), lag, deadline, 0, "", false));
         }
         Request request = workload.requests().apply(arrival.number());
         return callers.send(
@@ -71,7 +88,15 @@ final class OpenLoop {
                 .map(answer -> {
                     double took = since(start) - arrival.due();
                     boolean good = answer.isRightFor(workload) && took <= deadline;
-                    return new Call(workload, arrival.due(), lag, took, answer.status(), good);
+                    return new Call(
+                            workload,
+                            arrival.number(),
+                            arrival.due(),
+                            lag,
+                            took,
+                            answer.status(),
+                            answer.reason(),
+                            good);
                 });
     }
 

@@ -10,8 +10,9 @@ final class Options {
             Usage: src/bench/run [SECTION | SECTION/ROW]... [OPTION]...
             With no section, all of them run. A row may be given by the start of its name.
 
-              --seconds N    length of a round (throughput 3, overload 5, sweep 1, memory 60)
-              --rounds N     number of rounds (start-up 3, throughput 3, overload 1, sweep 1, memory 10)
+              --seconds N    length of a round (throughput 3, overload 5, goodput 4, criticality 6, cpu 4, sweep 1, memory 60)
+              --rounds N     number of rounds (start-up 3, throughput 3, overload 1, no-harm/random 8, cpu 3, sweep 1, memory 10)
+              --seed N       the first mix of no-harm/random; each further round takes the next number (the clock)
               --warm-up N    most seconds for one warm-up, which otherwise ends when it is steady (60)
               --jvm 'FLAGS'  more flags for Curfew's JVM, such as a profiler's or -Dsetting=value
               --beside DIR   also measure the build of Curfew in this quarkus-app folder, as a peer
@@ -24,6 +25,7 @@ final class Options {
     boolean peers = true;
     String beside = "";
     double warmUpSeconds = 60;
+    long seed = System.currentTimeMillis() / 1_000;
     private double seconds;
     private int rounds;
 
@@ -34,6 +36,7 @@ final class Options {
             switch (word) {
                 case "--seconds" -> seconds = Double.parseDouble(words.remove());
                 case "--rounds" -> rounds = Integer.parseInt(words.remove());
+                case "--seed" -> seed = Long.parseLong(words.remove());
                 case "--warm-up" -> warmUpSeconds = Double.parseDouble(words.remove());
                 case "--jvm" -> jvmFlags.addAll(List.of(words.remove().strip().split("\\s+", -1)));
                 case "--beside" -> beside = words.remove();

@@ -201,6 +201,7 @@ final class Overload implements Section {
                     .filter(call -> call.workload().equals(reads.workload()))
                     .toList();
             double share = 100.0 * calls.stream().filter(Call::good).count() / calls.size();
+            Report.progress("hung-search, %s: %s", server.name(), OpenLoop.statuses(calls, call -> true));
             double p99 = Round.percentile(99, calls, Call::took);
             table.row(server.name(), number(share, 1, "%"), millis(Round.median(calls, Call::took)), millis(p99));
             if (server.name().equals(CURFEW)) {

@@ -5,7 +5,7 @@ import static dev.curfew.bench.Report.number;
 
 import dev.curfew.bench.OpenLoop.Call;
 import dev.curfew.bench.OpenLoop.Traffic;
-import dev.curfew.shop.Balancer;
+import dev.curfew.testing.Balancer;
 import dev.curfew.testing.Child;
 import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.Scratch;
@@ -44,7 +44,7 @@ final class Pods implements Section {
     }
 
     @Override
-    public boolean needsPeers() {
+    public boolean needsPeers(List<String> chosen) {
         return false;
     }
 

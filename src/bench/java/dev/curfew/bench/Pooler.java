@@ -22,7 +22,7 @@ final class Pooler implements Section {
     }
 
     @Override
-    public boolean needsPeers() {
+    public boolean needsPeers(List<String> chosen) {
         return false;
     }
 

@@ -10,6 +10,7 @@ import dev.curfew.testing.Tokens;
 import io.vertx.core.http.HttpVersion;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -35,17 +36,22 @@ final class Rig {
             "max_connections=300",
             "log_connections=on",
             "log_min_error_statement=panic");
-    final List<String> tokens = IntStream.range(0, CALLERS)
-            .parallel()
-            .mapToObj(n -> Tokens.TRUSTED.of("customer-" + n, "admin", "service"))
-            .toList();
-    final Wrk wrk = new Wrk(tokens);
+    final List<String> tokens;
+    final Wrk wrk;
     final List<Server> servers = new ArrayList<>();
     private Service service;
     private Map<String, String> settings = Map.of();
 
-    Rig(Options options, boolean peers) {
+    Rig(Options options, boolean shop, boolean peers) {
         this.options = options;
+        // Only the shop reads tokens, and signing them all takes seconds.
+        tokens = shop
+                ? IntStream.range(0, CALLERS).parallel().mapToObj(Rig::token).toList()
+                : Collections.nCopies(CALLERS, token(0));
+        wrk = new Wrk(tokens);
+        if (!shop) {
+            return;
+        }
         for (String name : peers ? List.of(Server.CURFEW, Server.GO, Server.QUARKUS) : List.of(Server.CURFEW)) {
             TestDatabase database = postgres.newDatabase();
             if (!name.equals(Server.CURFEW)) {
@@ -56,6 +62,10 @@ final class Rig {
         if (!options.beside.isEmpty()) {
             servers.add(start(Server.BESIDE, postgres.newDatabase()));
         }
+    }
+
+    private static String token(int caller) {
+        return Tokens.TRUSTED.of("customer-" + caller, "admin", "service");
     }
 
     Server curfew() {
@@ -130,7 +140,7 @@ final class Rig {
         return (long) service.metric(requests, "status=\"500\"");
     }
 
-    private void psql(TestDatabase database, Object... arguments) {
+    void psql(TestDatabase database, Object... arguments) {
         Shell.run(binaries.resolve("psql"), "-X", "-vON_ERROR_STOP=1", List.of(arguments), Server.url(database));
     }
 

@@ -5,31 +5,50 @@ import static dev.curfew.bench.Report.number;
 import dev.curfew.bench.OpenLoop.Call;
 import dev.curfew.bench.OpenLoop.Traffic;
 import dev.curfew.testing.Child;
-import dev.curfew.testing.Unchecked;
+import dev.curfew.testing.TestDatabase;
+import io.vertx.core.http.HttpVersion;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.ToDoubleFunction;
+import java.util.function.DoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * Goodput when the CPU is what runs out. The service shares one core with a spinning process that outranks it, so that
- * the driver can outrun it, and everything is counted per CPU second that it got.
+ * Goodput when the CPU is what runs out. The service gets about a tenth of one core, so that the driver can outrun it.
+ * Capacity is what Curfew answers there in a closed loop, and every build is offered the same multiples of that.
  */
 final class Saturation implements Section {
-    private static final Workloads SHOP = new Workloads(Rig.ITEMS);
-    private static final List<Workload> WORKLOADS = List.of(SHOP.getItem(), SHOP.page(), SHOP.charge());
+    private static final String SHOP_PAGE = "shop-page";
     private static final int NICENESS = 10;
+    private static final int QUOTA_PERIOD = 100;
+    private static final int QUOTA = 12;
+    private static final double MOST_WARM_UP_SECONDS = 24;
     /** Left out of the figures: the callers begin with no connection at all. */
     private static final int RAMP = 2_000;
 
-    /** Answers a second, and CPU seconds for each. */
-    private record Cost(double rate, double seconds) {}
+    /** Without a quota, the service shares its core with a spinning process that outranks it. */
+    private record Row(String name, Workload workload, HttpVersion protocol, boolean quota) {}
 
-    /** The load as a multiple of capacity, goodput in percent of capacity, and failures in percent of the calls. */
-    private record Trial(double load, double goodput, double failed) {
-        double ofPossible(double r) {
-            return goodput / Math.min(load, Math.min(1, (1 - load * r) / (1 - r)));
+    /** The least goodput, in percent of capacity, at a multiple of capacity. */
+    private record Aim(double load, double goodput) {}
+
+    private static final List<Aim> AIMS = List.of(new Aim(0.5, 49.95), new Aim(1.3, 70), new Aim(2, 50));
+    private static final List<Row> ROWS = List.of(
+            new Row("page-http1", Items.PAGE, HttpVersion.HTTP_1_1, false),
+            new Row("page-http2", Items.PAGE, HttpVersion.HTTP_2, false),
+            new Row("write-http1", Items.WRITE, HttpVersion.HTTP_1_1, false),
+            new Row("write-http2", Items.WRITE, HttpVersion.HTTP_2, false),
+            new Row("page-quota", Items.PAGE, HttpVersion.HTTP_1_1, true),
+            new Row(
+                    SHOP_PAGE,
+                    new Workload("page", Rig.CALLERS, 200, "\"priceCents\"", n -> Request.get(n, "/items?limit=20")),
+                    HttpVersion.HTTP_1_1,
+                    false));
+
+    /** For each aim, the goodput of every round, in percent of capacity. */
+    private record Result(double capacity, Map<Aim, List<Double>> rounds) {
+        double percentile(int percent, Aim aim) {
+            return Round.percentile(percent, rounds.get(aim), goodput -> goodput);
         }
     }
 
@@ -40,178 +59,191 @@ final class Saturation implements Section {
 
     @Override
     public List<String> rows() {
-        return WORKLOADS.stream().map(Workload::name).toList();
+        return ROWS.stream().map(Row::name).toList();
+    }
+
+    @Override
+    public boolean needsShop(List<String> chosen) {
+        return chosen.contains(SHOP_PAGE);
+    }
+
+    @Override
+    public boolean needsPeers(List<String> chosen) {
+        return false;
     }
 
     @Override
     public void run(Rig rig, List<String> chosen, Report report) {
-        List<Workload> workloads = WORKLOADS.stream()
-                .filter(workload -> chosen.contains(workload.name()))
-                .toList();
-        if (workloads.contains(WORKLOADS.get(0))) {
-            rig.restartCurfew(Rig.UNSHARED);
-            warmUp(rig, rig.curfew(), WORKLOADS);
-            starve(rig, rig.curfew(), Server.UNSHARED, WORKLOADS.subList(0, 1), report);
+        for (Row row : ROWS.stream().filter(row -> chosen.contains(row.name())).toList()) {
+            boolean shop = row.name().equals(SHOP_PAGE);
+            Result ours = shop ? ofShop(rig, row) : ofSample(rig, Server.CURFEW, row, 0);
+            tabulate(row, Server.CURFEW, ours, report);
+            judge(row, ours, report);
+            if (rig.options.peers && !shop) {
+                Result theirs = ofSample(rig, Server.SHEDDING, row, ours.capacity());
+                tabulate(row, Server.SHEDDING, theirs, report);
+                compare(row, ours, theirs, report);
+            }
         }
+    }
+
+    private static Result ofShop(Rig rig, Row row) {
+        rig.load(rig.curfew(), Rig.ITEMS, "shop");
+        Result result = measure(rig, rig.curfew(), row, 0);
         rig.restartCurfew(Map.of());
-        for (Server first : List.copyOf(rig.servers)) {
-            Server server = first;
-            for (List<Workload> some : survives(server)
-                    ? List.of(workloads)
-                    : workloads.stream().map(List::of).toList()) {
-                warmUp(rig, server, survives(server) ? WORKLOADS : some);
-                starve(rig, server, server.name(), some, report);
-                server.process().close();
-                server = rig.replace(server);
-            }
+        return result;
+    }
+
+    private static Result ofSample(Rig rig, String build, Row row, double capacity) {
+        try (var stage = new Stage(rig, List.of(build), List.of())) {
+            stage.start(Setup.pools(Rig.POOL));
+            stage.awaitAnswer(row.workload());
+            return measure(rig, stage.fronts().get(0), row, capacity);
         }
     }
 
-    /** The Quarkus peer can lose its pool's connections in an overload. It gets a process for each work, and no rehearsal. */
-    private static boolean survives(Server server) {
-        return !server.name().equals(Server.QUARKUS);
-    }
-
-    private static void warmUp(Rig rig, Server server, List<Workload> workloads) {
-        rig.load(server, Rig.ITEMS, "shop");
-        for (Workload workload : workloads) {
-            WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
-        }
-        // Refusals and new connections run other code, in the driver too.
-        for (Workload workload : workloads) {
-            WarmUp.favourCompiler(server.process(), true);
-            rig.wrk.run(server, spent(workload), 2);
-            if (survives(server)) {
-                rig.wrk.run(server, with(workload, workload.status(), "X-Request-Timeout-Ms", "70"), 3, 2_000);
-            }
-            rig.wrk.run(server, with(workload, workload.status(), "Connection", "close"), 2);
-            WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
-        }
-        if (survives(server)) {
-            Overload.offer(rig, server, new Traffic(SHOP.getItem(), 5_000, 0, 3_000, Surge.DEADLINE));
-        }
-    }
-
-    private static void starve(Rig rig, Server server, String name, List<Workload> workloads, Report report) {
+    /** A capacity of zero is not known yet. */
+    private static Result measure(Rig rig, Server server, Row row, double knownCapacity) {
+        warmUp(rig, server, row);
         // Backends that wake on the service's core make its answers a tenth dearer, and they do so only at times.
         rig.keepDatabaseTo("0-" + Math.max(0, Rig.LAST_CORE - 1));
-        try (Child spinner = Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done");
+        try (var scarcity = starve(server, row);
                 var polling = Callers.pollingOnly()) {
-            server.starve(NICENESS);
-            workloads.forEach(workload -> measure(rig, server, name, workload, report));
+            double capacity = knownCapacity > 0 ? knownCapacity : capacity(rig, server, row);
+            Map<Aim, List<Double>> rounds = new HashMap<>();
+            for (Aim aim : AIMS) {
+                rounds.put(
+                        aim,
+                        Stream.generate(() -> goodput(rig, server, row, capacity, aim.load()))
+                                .limit(aim.load() < 1 ? 1 : rig.options.rounds(3))
+                                .toList());
+            }
+            return new Result(capacity, rounds);
+        } finally {
+            rig.keepDatabaseTo("0-" + Rig.LAST_CORE);
         }
-        rig.keepDatabaseTo("0-" + Rig.LAST_CORE);
     }
 
-    private static Workload spent(Workload workload) {
-        return with(workload, 504, "X-Request-Timeout-Ms", "0");
-    }
-
-    private static Workload with(Workload workload, int status, String header, String value) {
-        return new Workload(
-                workload.name(),
-                1_000,
-                status,
-                workload.text(),
-                n -> workload.requests().apply(n).with(header, value));
-    }
-
-    /** The least of several rounds, which go on while it falls: code that is being compiled again costs more. */
-    private static Cost cost(Rig rig, Server server, Workload workload) {
-        Cost least = new Cost(0, Double.POSITIVE_INFINITY);
-        for (int same = 0; same < 2; ) {
-            double before = server.starvedCpuSeconds();
-            double rate = rig.wrk.run(server, workload, 2).rate();
-            var round = new Cost(rate, (server.starvedCpuSeconds() - before) / (rate * 2));
-            same = round.seconds() < 0.95 * least.seconds() ? 0 : same + 1;
-            least = round.seconds() < least.seconds() ? round : least;
+    private static void warmUp(Rig rig, Server server, Row row) {
+        double most = Math.min(MOST_WARM_UP_SECONDS, rig.options.warmUpSeconds);
+        DoubleFunction<Round> burst = seconds -> closedLoop(rig, server, row, seconds);
+        WarmUp.untilSteady(server, row.name(), most * 2 / 3, burst);
+        // Refusals, hang-ups and new connections run other code, in the driver too.
+        try (var pauses = Pauses.of(List.of(server), 150, 200)) {
+            offer(rig, server, row, new Traffic(row.workload(), 2_000, 0, 3_000, 150));
         }
-        return least;
+        WarmUp.untilSteady(server, row.name(), most / 3, burst);
     }
 
-    private static void measure(Rig rig, Server server, String name, Workload workload, Report report) {
+    private static TestDatabase.Hold starve(Server server, Row row) {
+        server.starve(row.quota() ? 0 : NICENESS);
+        return row.quota()
+                ? Pauses.of(List.of(server), QUOTA_PERIOD - QUOTA, QUOTA_PERIOD)
+                : Child.start("taskset", "-c", "" + Rig.LAST_CORE, "sh", "-c", "while :; do :; done")::close;
+    }
+
+    /** The best of three rounds: code that is being compiled again costs more. */
+    private static double capacity(Rig rig, Server server, Row row) {
+        double best = Stream.generate(() -> closedLoop(rig, server, row, 2))
+                .limit(3)
+                .mapToDouble(Round::rate)
+                .max()
+                .orElseThrow();
+        if (best == 0) {
+            throw new IllegalStateException(server.name() + " answered no " + row.name() + " rightly");
+        }
+        Report.progress("cpu/%s: a capacity of %,.0f a second", row.name(), best);
+        return best;
+    }
+
+    private static Round closedLoop(Rig rig, Server server, Row row, double seconds) {
+        if (row.protocol() != HttpVersion.HTTP_2) {
+            return rig.wrk.run(server, row.workload(), seconds);
+        }
+        try (var callers = new Callers(server, rig.tokens, row.protocol())) {
+            return ClosedLoop.run(callers, List.of(row.workload()), seconds);
+        }
+    }
+
+    private static List<Call> offer(Rig rig, Server server, Row row, Traffic traffic) {
+        System.gc(); // So that the driver does not pause in the middle.
+        try (var callers = new Callers(server, rig.tokens, row.protocol())) {
+            return OpenLoop.run(callers, traffic);
+        }
+    }
+
+    private static double goodput(Rig rig, Server server, Row row, double capacity, double load) {
+        double end = RAMP + rig.options.seconds(4) * 1_000;
+        // The traffic runs on beyond the window, so that only a service under load is measured.
+        var traffic = new Traffic(row.workload(), load * capacity, 0, end + Surge.DEADLINE, Surge.DEADLINE);
+        double cpu = server.starvedCpuSeconds();
+        List<Call> calls = offer(rig, server, row, traffic).stream()
+                .filter(call -> call.due() >= RAMP && call.due() < end)
+                .toList();
+        double goodput = load * OpenLoop.goodShare(calls, call -> true);
+        Report.progress(
+                "cpu/%s, %s at %.1f×: %.0f%% of capacity on %.0f%% of a core, %s; the driver's p99 lag %.0f ms",
+                row.name(),
+                server.name(),
+                load,
+                goodput,
+                1e5 * (server.starvedCpuSeconds() - cpu) / traffic.to(),
+                OpenLoop.statuses(calls, call -> true),
+                Round.percentile(99, calls, Call::lag));
+        return goodput;
+    }
+
+    private static void tabulate(Row row, String build, Result result, Report report) {
         var table = report.table(
                 "When the CPU runs out",
                 "Work",
                 "Service",
-                "Callers",
+                "Capacity, a second",
                 "Load",
-                "Refusal's cost",
                 "Goodput, of capacity",
-                "Of what is possible",
-                "In the worst round",
-                "Failed");
-        // A rehearsal, since the compiler starts again on code that meets new cases.
-        if (survives(server)) {
-            double rate = rig.wrk.run(server, workload, 2).rate();
-            double refusals = rig.wrk.run(server, spent(workload), 2).rate();
-            Overload.offer(
-                    rig, server, new Traffic(workload, Math.min(2 * rate, 0.75 * refusals), 0, 6_000, Surge.DEADLINE));
-        }
-        Cost cost = cost(rig, server, workload);
-        double r = cost(rig, server, spent(workload)).seconds() / cost.seconds();
-        Report.progress(
-                "%s, %s: %.0f µs an answer, and %.2f of that a refusal",
-                name, workload.name(), cost.seconds() * 1e6, r);
-        for (double aim : List.of(0.5, 1.3, 2.0)) {
-            if (aim * r >= 1) {
-                break; // Refusals alone would take all the CPU, so nothing is possible.
-            }
-            for (int patience : aim < 1 ? List.of(0) : List.of(0, 5_000)) {
-                String callers = patience == 0 ? "hang up" : "wait";
-                List<Trial> trials = Stream.generate(() -> trial(rig, server, workload, cost, aim, patience))
-                        .limit(aim < 1 ? 1 : rig.options.rounds(1))
-                        .toList();
-                ToDoubleFunction<Trial> ofPossible = trial -> trial.ofPossible(r);
-                double share = Round.median(trials, ofPossible);
-                double failed = Round.median(trials, Trial::failed);
-                table.row(
-                        "`" + workload.name() + "`",
-                        name,
-                        callers,
-                        number(Round.median(trials, Trial::load), 1, "×"),
-                        number(r, 2, ""),
-                        number(Round.median(trials, Trial::goodput), 0, "%"),
-                        number(share < 0 ? Double.NaN : share, 0, "%"),
-                        number(share < 0 ? Double.NaN : Round.percentile(0, trials, ofPossible), 0, "%"),
-                        number(failed, 2, "%"));
-                if (name.startsWith(Server.CURFEW)) {
-                    String work = "%s, `%s` at %s× the CPU, callers %s".formatted(name, workload.name(), aim, callers);
-                    if (aim < 1) {
-                        report.target(work, "under 0.1% fail", failed, number(failed, 2, "%"), failed < 0.1);
-                    } else {
-                        report.target(work, "80% of what is possible", share, number(share, 0, "%"), share >= 80);
-                    }
-                }
+                "In the worst round");
+        AIMS.forEach(aim -> table.row(
+                "`" + row.name() + "`",
+                build,
+                Report.count(result.capacity()),
+                number(aim.load(), 1, "×"),
+                number(result.percentile(50, aim), 0, "%"),
+                number(result.percentile(0, aim), 0, "%")));
+    }
+
+    private static void judge(Row row, Result ours, Report report) {
+        for (Aim aim : AIMS) {
+            double median = ours.percentile(50, aim);
+            double worst = ours.percentile(0, aim);
+            if (aim.load() < 1) {
+                double failed = 100 - median / aim.load();
+                report.target(
+                        title(row, aim), "under 0.1% fail", failed, number(failed, 2, "%"), median > aim.goodput());
+            } else {
+                report.target(
+                        title(row, aim),
+                        number(aim.goodput(), 0, "% of capacity, and half of that in every round"),
+                        median,
+                        number(median, 0, "%, at worst ") + number(worst, 0, "%"),
+                        median >= aim.goodput() && worst >= aim.goodput() / 2);
             }
         }
     }
 
-    private static Trial trial(Rig rig, Server server, Workload workload, Cost cost, double aim, int patience) {
-        double seconds = rig.options.seconds(15);
-        // The traffic runs on beyond the window, so that only a service under load is measured.
-        var window = CompletableFuture.supplyAsync(() -> cpuBetween(server, RAMP, seconds));
-        double end = RAMP + seconds * 1_000;
-        List<Call> calls = Overload.offer(
-                        rig, server, new Traffic(workload, aim * cost.rate(), 0, end + 500, Surge.DEADLINE, patience))
-                .stream()
-                .filter(call -> call.due() >= RAMP && call.due() < end)
-                .toList();
-        double capacity = aim < 1 ? cost.rate() * seconds : window.join() / cost.seconds();
-        var trial = new Trial(
-                calls.size() / capacity,
-                100 * calls.stream().filter(Call::good).count() / capacity,
-                100 - OpenLoop.goodShare(calls, call -> true));
-        Report.progress(
-                "%.2f× (%,.0f a second), waiting %d ms longer: goodput %.0f%%, %s",
-                trial.load(), aim * cost.rate(), patience, trial.goodput(), OpenLoop.statuses(calls, call -> true));
-        return trial;
+    private static void compare(Row row, Result ours, Result theirs, Report report) {
+        for (Aim aim : AIMS.stream().filter(aim -> aim.load() > 1).toList()) {
+            double own = ours.percentile(50, aim);
+            double other = theirs.percentile(50, aim);
+            report.target(
+                    title(row, aim),
+                    "twice the goodput of " + Server.SHEDDING,
+                    own,
+                    number(own, 0, "% against ") + number(other, 0, "%"),
+                    own > 0 && own >= 2 * other);
+        }
     }
 
-    private static double cpuBetween(Server server, long afterMillis, double seconds) {
-        Unchecked.run(() -> Thread.sleep(afterMillis));
-        double before = server.starvedCpuSeconds();
-        Unchecked.run(() -> Thread.sleep((long) (seconds * 1_000)));
-        return server.starvedCpuSeconds() - before;
+    private static String title(Row row, Aim aim) {
+        return "cpu/" + row.name() + " at " + number(aim.load(), 1, "×");
     }
 }

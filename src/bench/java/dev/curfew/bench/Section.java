@@ -8,8 +8,13 @@ interface Section {
 
     List<String> rows();
 
-    default boolean needsPeers() {
+    default boolean needsShop(List<String> chosen) {
         return true;
+    }
+
+    /** The shop's peers, in Go and in Quarkus. */
+    default boolean needsPeers(List<String> chosen) {
+        return needsShop(chosen);
     }
 
     void run(Rig rig, List<String> chosen, Report report);

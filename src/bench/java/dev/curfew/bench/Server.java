@@ -13,6 +13,8 @@ record Server(String name, int port, Child process, TestDatabase database) {
     static final String CURFEW = "Curfew";
     static final String UNSHARED = "Curfew, unshared";
     static final String BESIDE = "Other build";
+    static final String STOCK = "Stock";
+    static final String SHEDDING = "quarkus-load-shedding";
     static final String GO = "Go";
     static final String QUARKUS = "Quarkus";
 

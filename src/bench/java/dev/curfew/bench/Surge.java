@@ -82,7 +82,7 @@ record Surge(
     }
 
     static String label(double load) {
-        return Report.number(load, load < 1 ? 1 : 0, "");
+        return Report.number(load, load % 1 > 0 ? 1 : 0, "");
     }
 
     private static double capacity(int query) {

@@ -34,7 +34,7 @@ final class Sweep implements Section {
     }
 
     @Override
-    public boolean needsPeers() {
+    public boolean needsPeers(List<String> chosen) {
         return false;
     }
 

@@ -19,12 +19,16 @@ final class WarmUp {
 
     /** A burst takes its length in seconds. */
     static void untilSteady(Rig rig, Server server, String what, DoubleFunction<Round> burst) {
+        untilSteady(server, what, rig.options.warmUpSeconds, burst);
+    }
+
+    static void untilSteady(Server server, String what, double mostSeconds, DoubleFunction<Round> burst) {
         double best = 0;
         double compiled = server.compileSeconds();
         double spent = 0;
         favourCompiler(server.process(), true);
         boolean steady = false;
-        while (!steady && spent < rig.options.warmUpSeconds) {
+        while (!steady && spent < mostSeconds) {
             double rate = burst.apply(BURST_SECONDS).rate();
             double before = compiled;
             compiled = server.compileSeconds();
