@@ -113,6 +113,19 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "An order has been pending for 30m 0s."}
 
+  - name: a key is never finished
+    interval: 1m
+    input_series:
+      - series: 'curfew_keys_oldest_unfinished_seconds{service="booking"}'
+        values: 0+60x30
+    alert_rule_test:
+      - {alertname: CurfewKeysStuck, eval_time: 9m}
+      - alertname: CurfewKeysStuck
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: critical, service: booking}
+            exp_annotations: {summary: "A key has been unfinished for 30m 0s."}
+
   - name: the queue keeps refusing
     interval: 1m
     input_series:

@@ -52,6 +52,13 @@ spec:
           annotations:
             summary: An order has been pending for {{ $value | humanizeDuration }}.
 
+        - alert: CurfewKeysStuck
+          expr: max by (namespace, service) (curfew_keys_oldest_unfinished_seconds) > 300
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: A key has been unfinished for {{ $value | humanizeDuration }}.
+
         - alert: CurfewOverloaded
           expr: >
             sum by (namespace, service, operation) (rate(curfew_refusals_total[5m]))
