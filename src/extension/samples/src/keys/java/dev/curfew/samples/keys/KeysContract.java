@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
+import dev.curfew.testing.RoundTrips;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Tokens;
 import dev.curfew.testing.Wire;
@@ -283,9 +284,9 @@ public abstract class KeysContract extends KeyedTest {
     @Test
     void aKeyAddsNoCommitAndTwoRoundTrips() {
         assumeTrue(kind == Rig.Kind.READ_COMMITTED);
-        Rig.Cost without = rig.costOf(() -> fresh("/unkeyed", "ok"));
+        RoundTrips without = rig.costOf(() -> fresh("/unkeyed", "ok"));
 
-        assertThat(rig.costOf(() -> fresh("/entity", "ok"))).isEqualTo(new Rig.Cost(without.roundTrips() + 2, 1));
+        assertThat(rig.costOf(() -> fresh("/entity", "ok"))).isEqualTo(new RoundTrips(without.count() + 2, 1));
         assertThat(without.commits()).isEqualTo(1);
     }
 

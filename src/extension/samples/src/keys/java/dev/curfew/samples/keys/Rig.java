@@ -1,21 +1,15 @@
 package dev.curfew.samples.keys;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.curfew.testing.Http;
 import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.PgBouncer;
 import dev.curfew.testing.Postgres;
+import dev.curfew.testing.RoundTrips;
 import dev.curfew.testing.Service;
 import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Tokens;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The sample on a database of its own, with a peer for its calls. */
 public final class Rig implements AutoCloseable {
@@ -70,34 +64,8 @@ public final class Rig implements AutoCloseable {
         return Integer.parseInt(service.http().get("/runs/" + name).send().body());
     }
 
-    /** What a request costs a warm connection. It is the most frequent of several, as jobs use the wire too. */
-    public record Cost(int roundTrips, int commits) {}
-
-    public Cost costOf(Supplier<Http.Request> request) {
-        var trips = new AtomicInteger();
-        var commits = new AtomicInteger();
-        Map<TcpProxy.Link, Boolean> asking = new ConcurrentHashMap<>();
-        wire.rule((link, toServer, chunk) -> {
-            boolean wasAsking = Boolean.TRUE.equals(asking.put(link, toServer));
-            trips.addAndGet(toServer && !wasAsking ? 1 : 0);
-            commits.addAndGet(!toServer && chunk.contains("COMMIT\0") ? 1 : 0);
-        });
-        try {
-            return Stream.generate(() -> {
-                        assertThat(request.get().timeoutMs(20_000).send().status())
-                                .isLessThan(300);
-                        return new Cost(trips.getAndSet(0), commits.getAndSet(0));
-                    })
-                    .limit(40)
-                    .collect(Collectors.groupingBy(cost -> cost, Collectors.counting()))
-                    .entrySet()
-                    .stream()
-                    .max(Map.Entry.comparingByValue())
-                    .orElseThrow()
-                    .getKey();
-        } finally {
-            wire.rule((link, toServer, chunk) -> {});
-        }
+    public RoundTrips costOf(Supplier<Http.Request> request) {
+        return RoundTrips.of(wire, request);
     }
 
     @Override
