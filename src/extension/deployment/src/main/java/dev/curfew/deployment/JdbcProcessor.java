@@ -55,6 +55,18 @@ class JdbcProcessor {
             complete(output, Class.forName(JDBC + wrapper)); // By name, as they need those libraries.
         }
         hooks.produce(Hook.unfinal(DRIVER, "queryExecutor"));
+        Class.forName(JDBC + "Preamble"); // It looks up the driver's method that it calls.
+        String results = "Lorg/postgresql/core/ResultHandler;";
+        hooks.produce(
+                Hook.atReturn("org.postgresql.core.v3.QueryExecutorImpl", "sendQueryPreamble", "(" + results, code -> {
+                    code.visitVarInsn(Opcodes.ALOAD, 1);
+                    code.visitVarInsn(Opcodes.ALOAD, 0);
+                    Hook.call(
+                            code,
+                            "jdbc/Preamble",
+                            "send",
+                            "(" + results + results + "Lorg/postgresql/core/QueryExecutor;)" + results);
+                }));
         hooks.produce(Hook.atStart("io.agroal.pool.ConnectionHandler", "transactionEnd", "()V", code -> {
             code.visitVarInsn(Opcodes.ALOAD, 0);
             Hook.call(code, "jdbc/AgroalHook", "beforeReturn", "(Lio/agroal/pool/ConnectionHandler;)V");

@@ -33,7 +33,7 @@ public interface DatabaseConfig {
     @WithName("db.primary-only")
     boolean primaryOnly();
 
-    /** Whether the default reactive pool caches prepared statements behind a pooler too. PgBouncer before 1.21 cannot take that in transaction mode. */
+    /** Whether the default reactive pool caches prepared statements behind any pooler. If not, it does behind a PgBouncer that has them. */
     @WithDefault("true")
     @WithName("db.cache-behind-pooler")
     boolean cacheBehindPooler();

@@ -22,6 +22,7 @@ final class JtaAttempt extends Attempt implements Synchronization {
     private final Thread thread = Thread.currentThread();
     private @Nullable Transaction transaction;
     private boolean committing;
+    private boolean marked;
 
     JtaAttempt(Jta jta, AbstractScope scope, UUID id, UUID fingerprint, boolean givesUp) {
         super(id, fingerprint, givesUp);
@@ -38,6 +39,7 @@ final class JtaAttempt extends Attempt implements Synchronization {
     void begin() throws Exception {
         jta.transactions.begin();
         committing = false;
+        marked = false;
         transaction = jta.transactions.getTransaction();
         transaction.registerSynchronization(this);
     }
@@ -47,6 +49,24 @@ final class JtaAttempt extends Attempt implements Synchronization {
         return thread.equals(Thread.currentThread())
                 && transaction != null
                 && transaction.equals(jta.transactions.getTransaction());
+    }
+
+    /** The claim has marked its transaction already. */
+    void claimed() {
+        marked = true;
+    }
+
+    @Override
+    public @Nullable String markTransaction() {
+        try {
+            if (marked || !isHere()) {
+                return null;
+            }
+        } catch (SystemException e) {
+            throw new IllegalStateException(e);
+        }
+        marked = true;
+        return AttemptSql.mark(id);
     }
 
     /** Returns false if the transaction can only roll back. */

@@ -66,6 +66,7 @@ final class JtaKeys {
             }
             var rows = jta.rows.all(AttemptSql.CLAIM, id, request.fingerprint.toString());
             if (KeyRow.isClaimed(rows)) {
+                attempt.claimed();
                 return null;
             }
             attempt.rollBack();

@@ -12,6 +12,8 @@ public final class AgroalHook {
         if (backend == null) {
             return;
         }
+        backend.borrowed = false;
+        backend.marker = null;
         JdbcPermit permit = backend.permit;
         if (permit != null) {
             backend.permit = null;

@@ -18,14 +18,18 @@ abstract class Command {
     /** Whether the driver sends a BEGIN ahead of it, if no transaction is open. */
     final boolean begins;
 
-    Command(SqlTraits sql, boolean begins) {
+    /** Whether it can take a {@link Preamble} along. */
+    final boolean carries;
+
+    Command(SqlTraits sql, boolean begins, boolean fitsAhead) {
         this.sql = sql;
         this.begins = begins;
+        this.carries = fitsAhead && sql.isPlain();
     }
 
     /** One that can be sent only once. */
     static Command of(SqlTraits sql, boolean begins, Action action) {
-        return new Command(sql, begins) {
+        return new Command(sql, begins, false) {
             @Override
             void send(boolean mayBeRepeated) throws SQLException {
                 action.run();

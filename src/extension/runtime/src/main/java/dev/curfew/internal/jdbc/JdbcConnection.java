@@ -36,10 +36,17 @@ final class JdbcConnection {
     /** That of a borrower who has no lease. */
     volatile @Nullable JdbcPermit permit;
 
+    /** Whether Agroal has lent it. */
+    volatile boolean borrowed;
+
+    /** A command that goes with the borrower's next statement that can take it. See {@link KeyedWork#markTransaction}. */
+    volatile @Nullable String marker;
+
     // These are guarded by the lock. Until a borrower has had a deadline, nothing is known and nothing has been set.
     private volatile @Nullable SessionTimeouts timeouts;
     private boolean pooled;
     private boolean restored = true;
+    private @Nullable Preamble preamble;
 
     JdbcConnection(BaseConnection driver, QueryExecutor executor) {
         this.driver = driver;
@@ -53,7 +60,7 @@ final class JdbcConnection {
 
     /** Whether a command can go straight to the socket. */
     boolean isUntouched() {
-        return (timeouts == null && lease == null) || lock.isHeldByCurrentThread();
+        return (timeouts == null && lease == null && marker == null) || lock.isHeldByCurrentThread();
     }
 
     void run(Command command) throws SQLException {
@@ -72,13 +79,19 @@ final class JdbcConnection {
         lock.lock();
         try {
             if (!restored && !command.sql.isEmpty()) {
-                fit(Budget.NONE, Budget.NONE, false);
-                restored = !inTransaction();
+                fit(Budget.NONE, Budget.NONE, command.begins && command.carries, command.carries);
+                restored = !inTransaction() && !(command.begins && command.carries);
             }
             if (timeouts != null) {
                 timeouts.passed(command.sql);
             }
+            if (command.carries) {
+                addMarker();
+            }
             command.send(false);
+            if (!restored && command.sql.controlsTransaction() && inTransaction()) {
+                requireNonNull(timeouts).forget(); // A chained commit ends what was set for the transaction.
+            }
         } finally {
             lock.unlock();
         }
@@ -87,7 +100,9 @@ final class JdbcConnection {
     /** Call it before the first statement under a deadline. */
     void greet() throws SQLException {
         if (timeouts == null) {
-            try (ResultSet row = query(SessionTimeouts.GREETING)) {
+            long now = System.nanoTime();
+            try (ResultSet row = query(SessionTimeouts.GREETING + ", " + StandbyStatus.SQL)) {
+                standby.learn(row.getBoolean(4), now);
                 pooled = row.getInt(1) != driver.getBackendPID();
                 timeouts = new SessionTimeouts(row.getString(2), row.getString(3));
             }
@@ -103,8 +118,12 @@ final class JdbcConnection {
         return executor.getTransactionState() != TransactionState.IDLE;
     }
 
-    /** Sets the timeouts for the next statement, if those in force do not fit. */
-    void fit(long leftMs, long maxMs, boolean driverBegins) throws SQLException {
+    /**
+     * Sets the timeouts for the next statement, if those in force do not fit.
+     *
+     * @param carried whether that statement takes the command along
+     */
+    void fit(long leftMs, long maxMs, boolean driverBegins, boolean carried) throws SQLException {
         SessionTimeouts known = requireNonNull(timeouts);
         boolean begins = driverBegins && !inTransaction();
         known.inTransaction(inTransaction());
@@ -113,27 +132,82 @@ final class JdbcConnection {
             return;
         }
         showTimeoutsIfNeeded();
-        if (pooled && begins && leftMs != Budget.NONE) {
+        if (begins && carried) {
+            known.inTransaction(true);
+            send(known.fit(leftMs, maxMs, false, false), true);
+        } else if (pooled && begins && leftMs != Budget.NONE) {
             known.inTransaction(true);
             try (Statement first = driver.createStatement()) { // The driver sends its BEGIN ahead of this.
                 first.execute(requireNonNullElse(known.fit(leftMs, maxMs, false, false), ""));
             }
         } else if (!pooled || inTransaction()) {
             restored &= leftMs == Budget.NONE;
-            String set = known.fit(leftMs, maxMs, false, begins);
-            if (set != null) {
-                send(set);
-            }
+            send(known.fit(leftMs, maxMs, false, begins), carried);
         }
     }
 
     /** Opens a transaction of our own, behind the driver's back. */
-    void begin(long leftMs, long maxMs) throws SQLException {
+    void begin(long leftMs, long maxMs, boolean carried) throws SQLException {
         SessionTimeouts known = requireNonNull(timeouts);
         known.inTransaction(false);
         showTimeoutsIfNeeded();
         known.inTransaction(true);
-        send("BEGIN; " + requireNonNullElse(known.fit(leftMs, maxMs, false, false), ""));
+        String set = known.fit(leftMs, maxMs, false, false);
+        send(set == null ? "BEGIN" : "BEGIN; " + set, carried);
+    }
+
+    private void send(@Nullable String sql, boolean carried) throws SQLException {
+        if (sql != null && carried) {
+            preamble().add(sql);
+        } else if (sql != null) {
+            send(sql);
+        }
+    }
+
+    private Preamble preamble() {
+        if (preamble == null) {
+            preamble = new Preamble(this);
+        }
+        return preamble;
+    }
+
+    /** Call it only for a statement that takes a preamble along. */
+    void addMarker() {
+        String sql = marker;
+        marker = null;
+        if (sql != null) {
+            preamble().add(sql);
+        }
+    }
+
+    /** Runs the action once the next statement's preamble has been answered, or now if it has none. */
+    void afterPreamble(Runnable action) {
+        if (preamble == null) {
+            action.run();
+        } else {
+            preamble.whenAnswered(action);
+        }
+    }
+
+    void withPreamble(int flags, Command.Action statement) throws SQLException {
+        if (preamble == null) {
+            statement.run();
+            return;
+        }
+        try {
+            preamble.aheadOf(flags, statement);
+        } finally {
+            endPreamble();
+        }
+    }
+
+    /** Call it too if the statement is not sent after all. */
+    void endPreamble() {
+        if (preamble != null && !preamble.hasSucceeded() && timeouts != null) {
+            timeouts.forget();
+            restored = false;
+        }
+        preamble = null;
     }
 
     void sending(SqlTraits sql) {
@@ -211,6 +285,14 @@ final class JdbcConnection {
         } catch (SQLException e) {
             pooler.transactionFailed(e.getMessage());
         }
+    }
+
+    /** What the server last said. The statement takes the question along, and a stop has the new answer before it cancels. */
+    boolean hadStandby() {
+        if (!pooled && standby.isDue(System.nanoTime())) {
+            preamble().askForStandby();
+        }
+        return standby.isPresent();
     }
 
     /** Asks the server, unless it has only just said. */

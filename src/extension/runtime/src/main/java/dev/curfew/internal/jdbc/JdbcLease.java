@@ -74,9 +74,10 @@ final class JdbcLease {
                 return;
             }
             boolean repeatable = !command.sql.isPlain() && command.isRepeatable();
-            RunningStatement statement = begin(command.sql, command.begins, command.sql.isPlain() || repeatable);
+            RunningStatement statement =
+                    begin(command.sql, command.begins, command.sql.isPlain() || repeatable, command.carries);
             if (!send(statement, command, statement.wrapped && repeatable)) {
-                send(begin(command.sql, command.begins, false), command, false);
+                send(begin(command.sql, command.begins, false, false), command, false);
             }
         } finally {
             backend.lock.unlock();
@@ -106,7 +107,7 @@ final class JdbcLease {
     }
 
     /** Refuses a statement, or makes ready for it. It must then end in {@link #succeeded} or {@link #failed}. */
-    RunningStatement begin(SqlTraits sql, boolean driverBegins, boolean mayWrap) throws SQLException {
+    RunningStatement begin(SqlTraits sql, boolean driverBegins, boolean mayWrap, boolean carries) throws SQLException {
         AbstractScope by = AbstractScope.findWithin(scope);
         if (!sql.rollsBack() && (jta == null || !jta.isCommitting())) {
             Checkpoints.reach(by, sql.commits() ? Point.COMMIT : Point.STATEMENT);
@@ -115,6 +116,7 @@ final class JdbcLease {
         ScopedStatement request = statement.request;
         backend.lock.lock();
         try {
+            statement.carries = carries && !use.isDoomed();
             statement.inCallersTransaction = driverBegins || backend.inTransaction() || use.isDoomed();
             if (statement.inCallersTransaction || sql.controlsTransaction()) {
                 use.join(jta == null ? null : jta.token);
@@ -139,7 +141,16 @@ final class JdbcLease {
                 throw failed(statement, e);
             }
             backend.sending(sql);
-            statement.sending(StatementPolicy.cancel(sql, statement.inCallersTransaction || statement.wrapped));
+            if (statement.carries) {
+                backend.addMarker();
+            }
+            Cancel cancel = StatementPolicy.cancel(sql, statement.inCallersTransaction || statement.wrapped);
+            if (backend.inTransaction() || !(statement.wrapped || backend.isPooled())) {
+                statement.sending(cancel);
+            } else {
+                // A cancel that ended the BEGIN would let the statement commit by itself.
+                backend.afterPreamble(() -> statement.sending(cancel));
+            }
             return statement;
         } finally {
             backend.lock.unlock();
@@ -176,14 +187,14 @@ final class JdbcLease {
         var where = new Situation(
                 statement.inCallersTransaction,
                 backend.isPooled(),
-                mayCommit && request.isBound() && backend.hasStandby());
+                mayCommit && request.isBound() && (statement.carries ? backend.hadStandby() : backend.hasStandby()));
         Timeout timeout = StatementPolicy.timeout(sql, sender, where);
         if (mayWrap
                 && pool.pooler.allowsTransactions()
                 && StatementPolicy.needsTransaction(sql, request.isBound(), where)) {
             wrap(statement, sender);
         } else if (timeout != Timeout.UNCHANGED) {
-            backend.fit(millisFor(request, timeout), request.maxStatementMs(), driverBegins);
+            backend.fit(millisFor(request, timeout), request.maxStatementMs(), driverBegins, statement.carries);
         }
     }
 
@@ -192,7 +203,9 @@ final class JdbcLease {
         statement.wrapped = true;
         var inside = new Situation(true, backend.isPooled(), backend.standby.isPresent());
         backend.begin(
-                millisFor(request, StatementPolicy.timeout(request.sql(), sender, inside)), request.maxStatementMs());
+                millisFor(request, StatementPolicy.timeout(request.sql(), sender, inside)),
+                request.maxStatementMs(),
+                statement.carries);
     }
 
     private static long millisFor(ScopedStatement request, Timeout timeout) {
@@ -236,6 +249,7 @@ final class JdbcLease {
         statement.sending(Cancel.NEVER);
         backend.lock.lock();
         try {
+            backend.endPreamble();
             Throwable reason = failure instanceof Refusal ? failure.getCause() : explain(statement, failure);
             if (reason != null && !(failure instanceof Refusal)) {
                 stopped = true;
@@ -304,7 +318,7 @@ final class JdbcLease {
             } else if (next == Review.ROLL_BACK) {
                 doom(requireNonNull(StopToken.reasonToStop(token)));
             } else {
-                backend.briefly(() -> backend.fit(Budget.NONE, Budget.NONE, false));
+                backend.briefly(() -> backend.fit(Budget.NONE, Budget.NONE, false, false));
             }
         } catch (SQLException lost) {
             // The application's thread finds that out for itself.

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.curfew.deadline.Stage;
 import dev.curfew.internal.overload.Allocator;
 import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.KeyedWork;
 import dev.curfew.internal.scope.Operations;
 import dev.curfew.internal.scope.StopToken;
 import dev.curfew.internal.sql.CancelSchedule;
@@ -18,13 +19,16 @@ import io.agroal.pool.ConnectionFactory;
 import io.quarkus.arc.Arc;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.QueryExecutor;
 
@@ -49,6 +53,7 @@ final class JdbcPool {
             Arc.container().instance(JtaTransactions.class).get();
     private final Operations operations =
             Arc.container().instance(Operations.class).get();
+    private final Set<JdbcConnection> open = ConcurrentHashMap.newKeySet();
     private final Runnable cancelSent;
     private final Runnable cancelUnconfirmed;
 
@@ -67,24 +72,54 @@ final class JdbcPool {
             AgroalDataSource stock,
             BiFunction<BaseConnection, QueryExecutor, QueryExecutorWrapper> wrappers) {
         this.settings = stock.getConfiguration().connectionPoolConfiguration();
-        this.wrappers = wrappers;
+        this.wrappers = wrappers.andThen(made -> {
+            open.removeIf(backend -> backend.executor.isClosed());
+            open.add(made.backend);
+            return made;
+        });
         enlists = settings.transactionIntegration().getClass()
                 != TransactionIntegration.none().getClass();
         Meters meters = Arc.container().instance(Meters.class).get();
         permits = Allocator.ofPermits(Allocator.Resource.JDBC, name, settings.maxSize(), meters, System::nanoTime);
         cancelSent = meters.counter("curfew.db.cancels.sent", "datasource", name);
         cancelUnconfirmed = meters.counter("curfew.db.cancels.unconfirmed", "datasource", name);
+        meters.gauge(
+                "curfew.db.connections", () -> count(false), "state", "idle", "datasource", name, "client", "jdbc");
+        meters.gauge("curfew.db.connections", () -> count(true), "state", "busy", "datasource", name, "client", "jdbc");
+    }
+
+    private long count(boolean borrowed) {
+        return open.stream()
+                .filter(backend -> backend.borrowed == borrowed && !backend.executor.isClosed())
+                .count();
     }
 
     /** Yields Agroal's own connection. Under a deadline it has a lease. */
     Connection borrow(Command.Source<Connection> fromAgroal) throws SQLException {
         AbstractScope scope = AbstractScope.find();
+        Connection connection = borrow(scope, fromAgroal);
+        if (!connection.isClosed()) {
+            // Every connection gets its wrapper at once, since the driver's COPY and large objects keep the one that
+            // they find.
+            JdbcConnection backend = QueryExecutorWrapper.install(connection, wrappers);
+            backend.borrowed = true;
+            KeyedWork keyed = scope == null || !enlists ? null : scope.root().keyedWork();
+            String marker = keyed == null ? null : keyed.markTransaction();
+            if (marker != null) {
+                backend.marker = marker;
+            }
+        }
+        return connection;
+    }
+
+    private Connection borrow(@Nullable AbstractScope scope, Command.Source<Connection> fromAgroal)
+            throws SQLException {
         AbstractScope.checkNotKeyed(scope, "JDBC, which Hibernate ORM uses too,");
         StopToken token = scope == null ? null : scope.token();
         boolean bound = token != null || (scope != null && scope.isExempt());
         boolean queues = bound || (scope != null && operations.areRanked() && scope.isOperation());
         if (scope == null || !queues || settings.transactionIntegration().getTransactionAware() != null) {
-            return withWrapper(fromAgroal.get()); // It has no deadline, or is the transaction's own and has its lease.
+            return fromAgroal.get(); // It has no deadline, or is the transaction's own and has its lease.
         } else if (!bound) {
             return borrowInTurn(scope, fromAgroal);
         }
@@ -101,8 +136,7 @@ final class JdbcPool {
         var permit = new JdbcPermit(permits, scope, token);
         try {
             Connection connection = permit.await(
-                    () -> jta == null ? probed(fromAgroal) : withWrapper(fromAgroal.get()),
-                    settings.acquisitionTimeout());
+                    () -> jta == null ? probed(fromAgroal) : fromAgroal.get(), settings.acquisitionTimeout());
             JdbcConnection backend = QueryExecutorWrapper.install(connection, wrappers);
             var lease = new JdbcLease(this, backend, scope, permit, jta);
             backend.lease = lease;
@@ -131,17 +165,9 @@ final class JdbcPool {
         }
     }
 
-    /** Every connection gets its wrapper at once, since the driver's COPY and large objects keep the one that they find. */
-    private Connection withWrapper(Connection connection) throws SQLException {
-        if (!connection.isClosed()) {
-            QueryExecutorWrapper.install(connection, wrappers);
-        }
-        return connection;
-    }
-
     /** Finds out, before the application has it, whether a pooler refuses transactions. That costs a connection. */
     private Connection probed(Command.Source<Connection> fromAgroal) throws SQLException {
-        Connection connection = withWrapper(fromAgroal.get());
+        Connection connection = fromAgroal.get();
         if (!pooler.isUntried() || !connection.getAutoCommit()) {
             return connection;
         }
@@ -161,7 +187,7 @@ final class JdbcPool {
         }
         backend.executor.abort();
         connection.close();
-        return withWrapper(fromAgroal.get());
+        return fromAgroal.get();
     }
 
     void inBackground(Runnable work) {

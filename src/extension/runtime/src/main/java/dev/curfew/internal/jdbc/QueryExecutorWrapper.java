@@ -100,17 +100,12 @@ public abstract class QueryExecutorWrapper implements QueryExecutor {
             stock.execute(query, values, results, maxRows, fetchSize, flags, adaptive);
             return;
         }
-        backend.run(new Command(SqlTraits.of(query.getNativeSql()), begins(flags)) {
+        backend.run(new Command(SqlTraits.of(query.getNativeSql()), begins(flags), Preamble.fitsAhead(stock, flags)) {
             @Override
             void send(boolean mayBeRepeated) throws SQLException {
-                stock.execute(
-                        query,
-                        values,
-                        mayBeRepeated ? new FirstTry(results) : results,
-                        maxRows,
-                        fetchSize,
-                        flags,
-                        adaptive);
+                ResultHandler handler = mayBeRepeated ? new FirstTry(results) : results;
+                backend.withPreamble(
+                        flags, () -> stock.execute(query, values, handler, maxRows, fetchSize, flags, adaptive));
             }
 
             @Override
@@ -153,10 +148,13 @@ public abstract class QueryExecutorWrapper implements QueryExecutor {
             return;
         }
         String all = Arrays.stream(queries).distinct().map(Query::getNativeSql).collect(Collectors.joining("\n;"));
-        backend.run(Command.of(
-                SqlTraits.of(all),
-                begins(flags),
-                () -> stock.execute(queries, values, results, maxRows, fetchSize, flags, adaptive)));
+        backend.run(new Command(SqlTraits.of(all), begins(flags), Preamble.fitsAhead(stock, flags)) {
+            @Override
+            void send(boolean mayBeRepeated) throws SQLException {
+                backend.withPreamble(
+                        flags, () -> stock.execute(queries, values, results, maxRows, fetchSize, flags, adaptive));
+            }
+        });
     }
 
     @Override

@@ -30,7 +30,7 @@ final class RunningCopy implements InvocationHandler {
 
     static CopyOperation start(JdbcLease lease, boolean begins, Command.Source<CopyOperation> source)
             throws SQLException {
-        RunningStatement statement = lease.begin(SqlTraits.QUERY, begins, true);
+        RunningStatement statement = lease.begin(SqlTraits.QUERY, begins, true, false);
         CopyOperation copy;
         try {
             copy = source.get();

@@ -26,6 +26,9 @@ final class RunningStatement {
 
     boolean inCallersTransaction;
 
+    /** Whether our commands for it go in its {@link Preamble}. */
+    boolean carries;
+
     private final JdbcPool pool;
     private final JdbcConnection backend;
     private final AtomicBoolean interrupted = new AtomicBoolean();

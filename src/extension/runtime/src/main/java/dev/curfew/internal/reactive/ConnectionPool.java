@@ -33,8 +33,16 @@ final class ConnectionPool extends Allocator<ReactiveConnection> {
         this.log = log;
         this.stockMeters = new StockMeters(vertx, plan.options());
         this.connector = new Connector(vertx, plan, this, new Canceller(vertx, meters, "datasource", label));
-        meters.gauge("curfew.db.connections", this::idle, "state", "idle", "datasource", label);
-        meters.gauge("curfew.db.connections", () -> holders().size(), "state", "busy", "datasource", label);
+        meters.gauge("curfew.db.connections", this::idle, "state", "idle", "datasource", label, "client", "reactive");
+        meters.gauge(
+                "curfew.db.connections",
+                () -> holders().size(),
+                "state",
+                "busy",
+                "datasource",
+                label,
+                "client",
+                "reactive");
     }
 
     /** Yields a new connection once the application's handler, if it has one, is done with it. */

@@ -158,11 +158,12 @@ final class Connector {
         var pooled = new AtomicBoolean();
         var options = PoolPlan.copy(given);
         options.setReconnectAttempts(0).setTracingPolicy(TracingPolicy.IGNORE);
-        // Not every pooler knows named statements.
-        options.setPreparedStatementCacheSqlFilter(sql ->
-                !pooled.get() && given.getPreparedStatementCacheSqlFilter().test(sql));
+
         ServerMonitor server = servers.computeIfAbsent(
                 address(given) + given.getSslMode(), address -> new ServerMonitor(() -> askAnew(given)));
+        // Not every pooler knows named statements.
+        options.setPreparedStatementCacheSqlFilter(sql -> (!pooled.get() || server.keepsNames())
+                && given.getPreparedStatementCacheSqlFilter().test(sql));
         ConnectionFactory factory = PgDriver.INSTANCE.createConnectionFactory(vertx, options);
         boolean untried = server.pooler.allowsTransactions();
         Promise<ReactiveConnection> ready = loop.promise();

@@ -74,6 +74,7 @@ final class ReactiveConnection {
     private final Consumer<ReactiveConnection> onClose;
     private @Nullable Command command;
     private Future<Void> quiet = Future.succeededFuture();
+    private Future<?> begun = Future.succeededFuture();
     private volatile boolean closed;
 
     /** The greeting is the backend's process id and its two timeouts. A pooler greets with an id of its own making. */
@@ -149,6 +150,11 @@ final class ReactiveConnection {
         }
     }
 
+    /** Pipelines a BEGIN in the same way. No cancel is sent before its answer, or the command could commit by itself. */
+    void beginAhead(String sql) {
+        begun = connection.query(sql).execute().onFailure(failure -> close());
+    }
+
     /**
      * Sends one command, once the last has ended.
      *
@@ -188,7 +194,8 @@ final class ReactiveConnection {
             Cancel stop = running.stop;
             if (stop != Cancel.NEVER) {
 
-                context.setTimer(CancelSchedule.graceMs(System.nanoTime() - running.sentNanos), timer -> {
+                long graceMs = CancelSchedule.graceMs(System.nanoTime() - running.sentNanos);
+                begun.onSuccess(open -> context.setTimer(graceMs, timer -> {
                     if (running.equals(command)) {
                         (stop == Cancel.ALWAYS ? Future.succeededFuture(false) : server.mayHaveStandby())
                                 .onSuccess(standby -> {
@@ -197,7 +204,7 @@ final class ReactiveConnection {
                                     }
                                 });
                     }
-                });
+                }));
             }
         }
     }

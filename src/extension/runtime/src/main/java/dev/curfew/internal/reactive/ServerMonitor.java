@@ -10,6 +10,9 @@ import java.util.function.Supplier;
 
 /** Asks one server what the {@link StatementPolicy} needs to know of it. */
 final class ServerMonitor {
+    /** A pooler that carries named statements from backend to backend gives them names of its own. */
+    private static final String RENAMED = "SELECT FROM pg_prepared_statements WHERE name LIKE 'PGBOUNCER%'";
+
     private static final String STALLED =
             "EXISTS (SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND query_start < now() - interval '3 s')";
 
@@ -18,6 +21,8 @@ final class ServerMonitor {
 
     private final Supplier<Future<?>> askAnew;
     private volatile boolean stalled;
+    private volatile boolean keepsNames;
+    private volatile boolean hadStalePlan;
     private Future<?> asking = Future.succeededFuture();
 
     /** The supplier asks on a connection of its own, for when all others have been busy too long to say. */
@@ -47,7 +52,12 @@ final class ServerMonitor {
         var answer = new StringBuilder();
         session.socket.transcript = answer;
         return session.control("BEGIN", Budget.NONE)
-                .compose(begun -> session.control("ROLLBACK", Budget.NONE))
+                .compose(begun -> session.connection.prepare(RENAMED))
+                .compose(named -> named.query()
+                        .execute()
+                        .onSuccess(rows -> keepsNames = rows.size() > 0)
+                        .compose(rows -> named.close()))
+                .compose(asked -> session.control("ROLLBACK", Budget.NONE))
                 .andThen(tried -> {
                     session.socket.transcript = null;
                     if (tried.succeeded()) {
@@ -56,6 +66,16 @@ final class ServerMonitor {
                         pooler.transactionFailed(answer.toString());
                     }
                 });
+    }
+
+    /** Whether a named statement works through this pooler, on whichever backend. */
+    boolean keepsNames() {
+        return keepsNames && !hadStalePlan;
+    }
+
+    /** PgBouncer keeps a plan that a migration has outdated for as long as its backend, however often it is prepared anew. */
+    void stopNaming() {
+        hadStalePlan = true;
     }
 
     /** Whether commits are piling up behind a standby that does not answer. */

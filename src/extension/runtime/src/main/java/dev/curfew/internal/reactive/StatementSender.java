@@ -134,10 +134,9 @@ final class StatementSender {
         return wrap ? wrapped(request, statement) : send(request, statement);
     }
 
-    /** Gives a lone statement a transaction of its own, each part sent after the last one's answer. */
+    /** Gives a lone statement a transaction of its own. The COMMIT waits for its answer, and is not sent after a stop. */
     private <R> Future<R> wrapped(ScopedStatement request, Function<ReactiveConnection, Future<R>> statement) {
-        return open(request)
-                .compose(begun -> sendUnlessLate(request, statement, true)) // It may have waited inside a pooler.
+        return sendUnlessLate(request, statement, true)
                 .compose(result -> sendCommit(request).map(result))
                 .onSuccess(result -> use.ended(true))
                 .recover(failure -> undo().transform(undone -> {
@@ -157,6 +156,9 @@ final class StatementSender {
 
     private <R> Future<R> sendUnlessLate(
             ScopedStatement request, Function<ReactiveConnection, Future<R>> statement, boolean wrapped) {
+        if (!session.quiet().isComplete()) {
+            return session.quiet().compose(now -> sendUnlessLate(request, statement, wrapped));
+        }
         Throwable late = reasonToStop(request);
         return late != null ? Future.failedFuture(late) : send(request, statement, wrapped);
     }
@@ -168,12 +170,16 @@ final class StatementSender {
     private <R> Future<R> send(
             ScopedStatement request, Function<ReactiveConnection, Future<R>> statement, boolean wrapped) {
         SqlTraits sql = request.sql();
-        boolean inTransaction = inTransaction();
+        boolean inTransaction = wrapped || inTransaction();
 
         if (request.token() != null) {
             request.token().scope().enter(Stage.DATABASE);
         }
-        session.setAhead(timeoutsFor(request, situation()));
+        if (wrapped) {
+            session.beginAhead(beginSql(request));
+        } else {
+            session.setAhead(timeoutsFor(request, situation()));
+        }
         session.timeouts.sending(sql);
         long timeoutMs = session.timeouts.statementMs();
         boolean timeoutIsOurs = session.timeouts.isOurs();
@@ -182,7 +188,9 @@ final class StatementSender {
         cancellable = request.isBound() && StatementPolicy.cancel(sql, inTransaction) != StatementPolicy.Cancel.NEVER;
         Future<R> result = session.send(
                 () -> statement.apply(session),
-                timeoutMs > 0 ? timeoutMs : Budget.NONE,
+                timeoutMs > 0
+                        ? Math.max(timeoutMs, wrapped && session.pooled ? request.millisLeft(sentNanos) : 0)
+                        : Budget.NONE,
                 !kind.isStock(),
                 StatementPolicy.cancel(sql, inTransaction));
         return result.transform(ended -> {
@@ -228,7 +236,7 @@ final class StatementSender {
             boolean inTransaction,
             Throwable failure) {
         if (wrapped) {
-            return undo().compose(undone -> open(request)).compose(begun -> sendUnlessLate(request, statement, true));
+            return undo().compose(undone -> sendUnlessLate(request, statement, true));
         } else if (!inTransaction
                 && !request.sql().controlsTransaction()
                 && !request.sql().isProcedure()) {
@@ -245,6 +253,8 @@ final class StatementSender {
         String state = SqlFailures.state(failure);
         if (state.equals("25006")) {
             pool.connector.pingSoon(session);
+        } else if (SqlFailures.isStalePlan(failure)) {
+            session.server.stopNaming();
         }
         if (!SqlStates.ranOutOfTime(state)) {
             return null;
@@ -267,11 +277,14 @@ final class StatementSender {
 
     /** Behind a pooler the answer may take long, since that is where the wait for a backend happens. */
     private Future<?> open(ScopedStatement request) {
+        return session.control(
+                beginSql(request), session.pooled || kind.isStock() ? request.millisLeft(System.nanoTime()) : 0);
+    }
+
+    private String beginSql(ScopedStatement request) {
         session.timeouts.inTransaction(true);
         String timeouts = fit(request, request.millisLeft(System.nanoTime()));
-        return session.control(
-                timeouts == null ? "BEGIN" : "BEGIN; " + timeouts,
-                session.pooled || kind.isStock() ? request.millisLeft(System.nanoTime()) : 0);
+        return timeouts == null ? "BEGIN" : "BEGIN; " + timeouts;
     }
 
     Future<?> commit(ScopedStatement request) {

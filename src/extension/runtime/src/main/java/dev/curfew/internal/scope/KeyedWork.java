@@ -15,4 +15,9 @@ public interface KeyedWork {
     /** Why a write on this connection of the default reactive pool would not commit with the key. Null if it would. */
     @Nullable
     RuntimeException reasonToRefuse(Object connection);
+
+    /** Call it as a JDBC connection is taken. Yields, once for each transaction, what tells a duplicate that it is open. */
+    default @Nullable String markTransaction() {
+        return null;
+    }
 }

@@ -1,4 +1,4 @@
-package dev.curfew.samples.keys.orm;
+package dev.curfew.samples.endings;
 
 import io.quarkus.resteasy.reactive.jackson.SecureField;
 import jakarta.persistence.Entity;
@@ -19,7 +19,7 @@ public class Payment {
     @SecureField(rolesAllowed = "admin")
     public String secret = "hidden";
 
-    static Payment of(String name) {
+    public static Payment of(String name) {
         var payment = new Payment();
         payment.name = name;
         return payment;

@@ -3,6 +3,7 @@ package dev.curfew.samples.keys.orm;
 import dev.curfew.idempotency.Step;
 import dev.curfew.samples.endings.Endings;
 import dev.curfew.samples.endings.Endings.Order;
+import dev.curfew.samples.endings.Payment;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.persistence.EntityManager;

@@ -29,6 +29,17 @@ class OrmKeysIT extends KeysContract {
     }
 
     @Test
+    void plainJdbcCommitsWithTheKeyOrNotAtAll() {
+        assertReplay(post("/jdbc", "ok").send().expect(201), post("/jdbc", "ok").send());
+        assertThat(rig.payments(name)).isEqualTo(1);
+
+        fresh("/jdbc", "503").send().expect(503);
+        assertThat(rig.payments(name)).isZero();
+        post("/jdbc", "ok").send().expect(201);
+        assertThat(rig.payments(name)).isEqualTo(1);
+    }
+
+    @Test
     void aViolationStillReachesTheCodeThatCatchesIt() {
         rig.db.execute("CREATE UNIQUE INDEX ON payment (name) WHERE name = '" + name + "'");
         post("/unkeyed", "ok").send().expect(201);

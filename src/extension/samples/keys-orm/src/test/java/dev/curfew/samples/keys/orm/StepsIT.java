@@ -8,6 +8,7 @@ import dev.curfew.samples.keys.KeyedTest;
 import dev.curfew.samples.keys.Rig;
 import dev.curfew.testing.Answer;
 import dev.curfew.testing.HttpProxy.Exchange;
+import dev.curfew.testing.RoundTrips;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -83,6 +84,36 @@ class StepsIT extends KeyedTest {
         assertThat(Set.copyOf(keysAtPeer())).hasSize(2);
         assertThat(rig.payments(name + "-second")).isEqualTo(1);
         assertEnded(1, 0);
+    }
+
+    @Test
+    void aDuplicateWaitsWhileTheFirstTryIsInALaterTransaction() {
+        rig.peer.rule(held -> {});
+        var first = post("/steps", "ok").sendAsync();
+        Exchange call = heldCall(1);
+        try (var lock = rig.db.hold("LOCK TABLE payment")) {
+            call.answer(200, "201");
+            eventually().until(() -> rig.db.stalled() == 1);
+
+            post("/steps", "ok").timeoutMs(800).send().expect(504, "deadline-exceeded");
+            assertThat(rig.peer.seen()).hasSize(1);
+        }
+        assertReplay(first.join().expect(201), post("/steps", "ok").send());
+        assertEnded(1, 0);
+    }
+
+    @Test
+    void downstreamDerivesKeysToo() {
+        peerSays("503");
+        post("/downstream", "ok").send().expect(503);
+        String key = keysAtPeer().get(0);
+        peerSays("201");
+        post("/downstream", "ok").send().expect(201);
+        assertThat(keysAtPeer()).doesNotContainNull().containsExactly(key);
+        assertEnded(0, 0);
+
+        fresh("/downstream", "ok").send().expect(201);
+        assertThat(keysAtPeer()).doesNotContainNull().doesNotHaveDuplicates();
     }
 
     @Test
@@ -175,8 +206,8 @@ class StepsIT extends KeyedTest {
     @Test
     void aStepAddsOneMoreRoundTrip() {
         assumeTrue(kind == Rig.Kind.READ_COMMITTED);
-        int one = rig.costOf(() -> fresh("/unkeyed", "ok")).roundTrips();
+        int one = rig.costOf(() -> fresh("/unkeyed", "ok")).count();
 
-        assertThat(rig.costOf(() -> fresh("/steps", "quiet"))).isEqualTo(new Rig.Cost(2 * one + 3, 2));
+        assertThat(rig.costOf(() -> fresh("/steps", "quiet"))).isEqualTo(new RoundTrips(2 * one + 3, 2));
     }
 }

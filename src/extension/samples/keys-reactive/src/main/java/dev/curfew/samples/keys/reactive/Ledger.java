@@ -2,6 +2,7 @@ package dev.curfew.samples.keys.reactive;
 
 import dev.curfew.samples.endings.Endings;
 import dev.curfew.samples.endings.Endings.Order;
+import dev.curfew.samples.endings.Payment;
 import io.quarkus.hibernate.reactive.panache.Panache;
 import io.quarkus.hibernate.reactive.panache.common.WithTransaction;
 import io.smallrye.mutiny.Uni;
