@@ -37,7 +37,7 @@ class ArchitectureTest {
     void theApiIsWhatTheManualShows() {
         assertThat(api().map(JavaClass::getSimpleName))
                 .containsExactlyInAnyOrder(
-                        "Scope Task Stage Jobs NoDeadline Deadline Criticality Problem Database Statements Lookup Call Reply Downstream Downstreams Key Keys Answer Effect Finish Idempotent Step"
+                        "Scope Task Stage Jobs NoDeadline Deadline Mode Criticality Problem Database Statements Lookup Call Reply Downstream Downstreams Key Keys Answer Effect Finish Idempotent Step"
                                 .split(" "));
     }
 
@@ -86,11 +86,9 @@ class ArchitectureTest {
                 .or()
                 .haveNameMatching(".*\\.(CallTime|RetryPolicy|RetryBudget|CircuitBreaker)")
                 .should()
-                .callMethodWhere(DescribedPredicate.describe(
-                        "reads the clock",
-                        call -> call.getTarget()
-                                .getFullName()
-                                .matches("java.lang.System.*|.*StopToken.(reasonToStop|millisLeft)\\([^,]*\\)")))
+                .callMethodWhere(DescribedPredicate.describe("reads the clock", call -> call.getTarget()
+                        .getFullName()
+                        .matches("java.lang.System.*|.*StopToken.(reasonToStop|millisLeft)\\([^,]*\\)")))
                 .orShould()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.vertx..", "io.netty..", "java.sql..", "java.net..")

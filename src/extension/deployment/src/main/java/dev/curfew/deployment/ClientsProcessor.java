@@ -1,11 +1,14 @@
 package dev.curfew.deployment;
 
 import dev.curfew.internal.client.ClientRecorder;
+import dev.curfew.internal.http.RouteMethod;
 import dev.curfew.internal.methods.MethodsRecorder;
 import dev.curfew.internal.methods.ScheduledOperation;
+import dev.curfew.internal.scope.Operations;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
@@ -13,21 +16,26 @@ import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
+import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
 import java.lang.reflect.Modifier;
-import java.util.HashMap;
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTransformation;
+import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
+import org.objectweb.asm.Opcodes;
 
-/** Brings the REST client, the scheduler and gRPC under the deadline, where there are any. */
+/** Brings the REST client, reactive routes, the scheduler and gRPC under the deadline, where there are any. */
 class ClientsProcessor {
     private static final List<DotName> SCHEDULED = Stream.of("", "$Schedules")
             .map(inner -> DotName.createSimple("io.quarkus.scheduler.Scheduled" + inner))
@@ -39,16 +47,18 @@ class ClientsProcessor {
             BuildProducer<AdditionalIndexedClassesBuildItem> indexed,
             BuildProducer<AdditionalBeanBuildItem> beans) {
         Map<Integration, List<String>> needed = Map.of(
-                Integration.AGROAL, List.of("jdbc.DataSourceHook"),
-                Integration.JTA, List.of("jdbc.JtaTransactions"),
-                Integration.FAULT_TOLERANCE, List.of("methods.Bounded", "methods.Bounded$Calls"),
-                Integration.SCHEDULER, List.of("methods.ScheduledOperation", "methods.ScheduledOperation$Runs"),
+                Integration.AGROAL,
+                List.of("jdbc.DataSourceHook"),
+                Integration.JTA,
+                List.of("jdbc.JtaTransactions"),
+                Integration.FAULT_TOLERANCE,
+                List.of("methods.Bounded", "methods.Bounded$Calls"),
+                Integration.ROUTES,
+                List.of("http.RouteMethod", "http.RouteMethod$Calls"),
+                Integration.SCHEDULER,
+                List.of("methods.ScheduledOperation", "methods.ScheduledOperation$Runs"),
                 Integration.GRPC,
-                        List.of(
-                                "grpc.ServiceMethod",
-                                "grpc.ServiceMethod$Calls",
-                                "grpc.IncomingCalls",
-                                "grpc.OutgoingCalls"));
+                List.of("grpc.ServiceMethod", "grpc.ServiceMethod$Calls", "grpc.IncomingCalls", "grpc.OutgoingCalls"));
         needed.forEach((integration, names) -> {
             if (integration.isIn(capabilities)) {
                 String[] classes = names.stream()
@@ -75,8 +85,8 @@ class ClientsProcessor {
         if (Integration.SCHEDULER.isIn(capabilities)) {
             SCHEDULED.forEach(name -> Hook.requireClass(name.toString()));
         }
-        return new AnnotationsTransformerBuildItem(AnnotationTransformation.forMethods()
-                .transform(found -> {
+        return new AnnotationsTransformerBuildItem(
+                AnnotationTransformation.forMethods().transform(found -> {
                     MethodInfo method = found.declaration().asMethod();
                     if (grpc.operations.containsKey(method) && canBeIntercepted(method)) {
                         found.add(AnnotationInstance.builder(
@@ -86,8 +96,23 @@ class ClientsProcessor {
                         found.add(AnnotationInstance.builder(ScheduledOperation.class)
                                 .value(Declarations.operationName(method))
                                 .build());
+                    } else if (Routes.isOperation(method)) {
+                        found.add(AnnotationInstance.builder(RouteMethod.class)
+                                .value(Declarations.operationName(method))
+                                .build());
                     }
                 }));
+    }
+
+    @BuildStep
+    void clientBuilders(BuildProducer<BytecodeTransformerBuildItem> hooks, Capabilities capabilities) {
+        String builder = "org.jboss.resteasy.reactive.client.impl.ClientBuilderImpl";
+        if (Integration.REST_CLIENT.isIn(capabilities) || QuarkusClassLoader.isClassPresentAtRuntime(builder)) {
+            hooks.produce(Hook.atStart(builder, "build", "()", code -> {
+                code.visitVarInsn(Opcodes.ALOAD, 0);
+                Hook.call(code, "client/RestClientFilter", "addTo", "(L" + builder.replace('.', '/') + ";)V");
+            }));
+        }
     }
 
     /** ArC intercepts by a subclass, and a record can have none. */
@@ -108,29 +133,52 @@ class ClientsProcessor {
             MethodsRecorder methods,
             ClientRecorder outbound) {
         IndexView index = classes.getIndex();
-        List<String> limited =
-                grpc.operations.values().stream().flatMap(List::stream).collect(Collectors.toList());
+        grpc.operations.forEach((method, names) -> names.forEach(name -> methods.declare(
+                Declarations.ownName(method)
+                        .or(() -> Declarations.ownName(method.declaringClass())
+                                .map(service -> Operations.spell(service + "-" + method.name())))
+                        .orElse(name),
+                Declarations.annotated(method, method.declaringClass()),
+                name)));
         // A method that cannot be covered is no operation, so a limit that is set for it stops the start.
-        List<MethodInfo> scheduled = SCHEDULED.stream()
+        SCHEDULED.stream()
                 .flatMap(name -> index.getAnnotations(name).stream())
                 .map(found -> found.target().asMethod())
                 .filter(ClientsProcessor::canBeIntercepted)
-                .toList();
-        Map<String, String> ranks = new HashMap<>();
-        scheduled.forEach(method -> ranks.put(
-                Declarations.operationName(method), Declarations.criticality(method, method.declaringClass())));
-        grpc.operations.forEach((method, names) ->
-                names.forEach(name -> ranks.put(name, Declarations.criticality(method, method.declaringClass()))));
-        ranks.values().removeIf(String::isEmpty);
-        methods.declare(
-                limited, scheduled.stream().map(Declarations::operationName).collect(Collectors.toList()), ranks);
-        outbound.claim(index.getAnnotations("org.eclipse.microprofile.rest.client.inject.RegisterRestClient").stream()
+                .forEach(method -> methods.declare(
+                        Declarations.operationName(method),
+                        Declarations.annotated(method, method.declaringClass()),
+                        null));
+        index.getAnnotations("org.eclipse.microprofile.rest.client.inject.RegisterRestClient").stream()
                 .filter(client -> client.value("configKey") != null)
-                .map(client -> client.value("configKey").asString())
-                .collect(Collectors.toList()));
-        Stream.of("mysql", "mssql", "db2", "oracle")
-                .filter(kind -> capabilities.isPresent("io.quarkus.reactive-" + kind + "-client"))
-                .forEach(kind -> methods.leftAlone("the reactive " + kind + " datasources"));
+                .collect(Collectors.groupingBy(
+                        client -> client.value("configKey").asString(),
+                        Collectors.flatMapping(
+                                client -> methodNames(client.target().asClass(), index), Collectors.toList())))
+                .forEach(outbound::restClient);
         return new ServiceStartBuildItem("curfew-clients");
+    }
+
+    /** Those of the interfaces that it extends, and of its sub-resources, too. */
+    private static Stream<String> methodNames(ClassInfo client, IndexView index) {
+        Set<ClassInfo> seen = new LinkedHashSet<>();
+        for (var open = new ArrayDeque<>(List.of(client)); !open.isEmpty(); ) {
+            ClassInfo next = open.remove();
+            if (seen.add(next)) {
+                Stream.concat(
+                                next.interfaceNames().stream(),
+                                next.methods().stream()
+                                        .map(method -> method.returnType().name()))
+                        .map(index::getClassByName)
+                        .filter(type -> type != null
+                                && type.isInterface()
+                                && !type.name().toString().matches("(java|jakarta|io\\.smallrye)\\..*"))
+                        .forEach(open::add);
+            }
+        }
+        return seen.stream()
+                .flatMap(type -> type.methods().stream())
+                .map(MethodInfo::name)
+                .distinct();
     }
 }

@@ -4,11 +4,13 @@ import dev.curfew.internal.config.DatabaseConfig;
 import dev.curfew.internal.config.DeadlineConfig;
 import dev.curfew.internal.config.DownstreamConfig;
 import dev.curfew.internal.config.IdempotencyConfig;
+import dev.curfew.internal.http.EndpointMetadata;
 import dev.curfew.internal.http.Gate;
 import dev.curfew.internal.http.GracefulShutdown;
 import dev.curfew.internal.http.HttpRecorder;
 import dev.curfew.internal.http.MethodHooks;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.arc.deployment.BeanArchiveIndexBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
 import io.quarkus.arc.processor.DotNames;
@@ -25,6 +27,8 @@ import io.quarkus.deployment.builditem.LaunchModeBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
 import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.deployment.metrics.MetricsCapabilityBuildItem;
+import io.quarkus.deployment.pkg.builditem.CurateOutcomeBuildItem;
+import io.quarkus.maven.dependency.ResolvedDependency;
 import io.quarkus.resteasy.reactive.server.deployment.ResteasyReactiveDeploymentBuildItem;
 import io.quarkus.resteasy.reactive.server.deployment.ResteasyReactiveResourceMethodEntriesBuildItem;
 import io.quarkus.resteasy.reactive.server.spi.GlobalHandlerCustomizerBuildItem;
@@ -36,6 +40,7 @@ import io.quarkus.vertx.http.deployment.HttpRootPathBuildItem;
 import io.quarkus.vertx.http.deployment.NonApplicationRootPathBuildItem;
 import io.quarkus.vertx.http.deployment.RouteBuildItem;
 import io.quarkus.vertx.http.runtime.management.ManagementInterfaceBuildTimeConfig;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -63,6 +68,9 @@ class CurfewProcessor {
                 .isPresent();
         return beans(
                 "scope.Operations",
+                "scope.Announcements",
+                "scope.StopPaths",
+                "config.LiveSettings",
                 "scope.JobRunner",
                 "scope.FailureLog",
                 "scope.StopLogFilter",
@@ -77,6 +85,13 @@ class CurfewProcessor {
                 capabilities.isPresent(Capability.OPENTELEMETRY_TRACER)
                         ? "telemetry.OpenTelemetryTracing"
                         : "telemetry.Tracing");
+    }
+
+    @BuildStep
+    void spans(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {
+        if (capabilities.isPresent(Capability.OPENTELEMETRY_TRACER)) {
+            beans.produce(beans("scope.BudgetInSpans"));
+        }
     }
 
     /** Each is a bean, so that its names are known even where nothing injects it. */
@@ -132,11 +147,17 @@ class CurfewProcessor {
             HttpRootPathBuildItem root,
             NonApplicationRootPathBuildItem framework,
             ResteasyReactiveDeploymentBuildItem rest,
+            BeanArchiveIndexBuildItem beans,
+            CurateOutcomeBuildItem application,
             BuildProducer<FilterBuildItem> filters) {
         String frameworkPath = framework.getNonApplicationRootPath();
-        recorder.declare(
-                Declarations.of(root.getRootPath() + "/" + rest.getApplicationPath(), methods),
-                root.getRootPath().startsWith(frameworkPath) ? "/q/" : frameworkPath);
+        List<EndpointMetadata> endpoints =
+                Declarations.of(root.getRootPath() + "/" + rest.getApplicationPath(), methods);
+        endpoints.addAll(Routes.in(beans.getIndex()));
+        recorder.doesNotCover(Uncovered.in(application.getApplicationModel().getRuntimeDependencies().stream()
+                .map(ResolvedDependency::getArtifactId)
+                .toList()));
+        recorder.declare(endpoints, root.getRootPath().startsWith(frameworkPath) ? "/q/" : frameworkPath);
         filters.produce(new FilterBuildItem(recorder.gate(), Gate.PRIORITY));
         filters.produce(FilterBuildItem.ofPreAuthenticationFailureHandler(recorder.failures()));
         return new ServiceStartBuildItem("curfew");

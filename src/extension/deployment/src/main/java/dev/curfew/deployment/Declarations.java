@@ -4,16 +4,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.curfew.deadline.Deadline;
 import dev.curfew.deadline.NoDeadline;
+import dev.curfew.internal.config.Tuning;
 import dev.curfew.internal.http.EndpointMetadata;
 import dev.curfew.internal.idempotent.KeyedEndpoint;
 import dev.curfew.internal.scope.Operations;
 import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.quarkus.resteasy.reactive.server.deployment.ResteasyReactiveResourceMethodEntriesBuildItem;
+import io.quarkus.runtime.configuration.ConfigurationException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
@@ -27,7 +30,7 @@ import org.jboss.resteasy.reactive.server.model.ServerResourceMethod;
 import org.jboss.resteasy.reactive.server.processor.scanning.MethodScanner;
 import org.jspecify.annotations.Nullable;
 
-/** Makes an operation of every JAX-RS method, named by its {@code operationId} or else by its class and method. */
+/** Makes an operation of every JAX-RS method, named by its {@link Deadline}, its {@code operationId}, or else its class and method. */
 final class Declarations implements MethodScanner {
     private static final DotName CANCELLABLE = DotName.createSimple(Cancellable.class);
     private static final DotName DESCRIPTION =
@@ -47,42 +50,70 @@ final class Declarations implements MethodScanner {
         }
         declared.noDeadline = Stream.of(own, method, resource, method.declaringClass())
                 .anyMatch(target -> target.hasDeclaredAnnotation(NoDeadline.class));
-        declared.criticality = criticality(own, method, resource, method.declaringClass());
+        declared.annotated = annotated(own, method, resource, method.declaringClass());
         declared.outlastsHangUp = Stream.of(own, method, resource, method.declaringClass())
                 .map(target -> target.declaredAnnotation(CANCELLABLE))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .map(found -> found.value() != null && !found.value().asBoolean())
                 .orElse(false);
-        declared.operation = Operations.spell(Stream.of(own, method)
-                .map(target -> target.declaredAnnotation(DESCRIPTION))
-                .filter(described -> described != null && described.value("operationId") != null)
-                .map(described -> described.value("operationId").asString())
-                .filter(name -> !name.isEmpty())
-                .findFirst()
-                .orElseGet(() -> operationName(method)));
+        declared.operation = ownName(own, method)
+                .orElseGet(() -> Operations.spell(Stream.of(own, method)
+                        .map(target -> target.declaredAnnotation(DESCRIPTION))
+                        .filter(described -> described != null && described.value("operationId") != null)
+                        .map(described -> described.value("operationId").asString())
+                        .filter(name -> !name.isEmpty())
+                        .findFirst()
+                        .orElseGet(() -> derivedName(method, resource))));
         KeyedEndpoint keyed = IdempotentRules.endpoint(own, method, resource);
         declared.idempotent = keyed != null;
         return keyed == null ? List.of(declared) : List.of(declared, keyed);
     }
 
-    /** What the first of them says in its {@link Deadline}, or empty. */
-    static String criticality(AnnotationTarget... places) {
+    /** The members of their {@link Deadline}s but for the name, each from the first that has it. A bad one fails the build. */
+    static Map<String, String> annotated(AnnotationTarget... places) {
+        Map<String, String> members = new HashMap<>();
+        for (AnnotationTarget place : places) {
+            AnnotationInstance found = place.declaredAnnotation(Deadline.class);
+            if (found != null) {
+                found.values().forEach(member -> members.putIfAbsent(member.name(), member.asString()));
+                Tuning.parse(members, member -> "The " + member + " in @Deadline on " + place);
+            }
+        }
+        members.remove("name");
+        return members;
+    }
+
+    /** The name in the first {@link Deadline} that has one. */
+    static Optional<String> ownName(AnnotationTarget... places) {
         return Stream.of(places)
                 .map(place -> place.declaredAnnotation(Deadline.class))
-                .filter(found -> found != null && found.value("criticality") != null)
-                .map(found -> found.value("criticality").asEnum())
-                .findFirst()
-                .orElse("");
+                .filter(found -> found != null && found.value("name") != null)
+                .map(found -> {
+                    String name =
+                            Operations.spell(found.value("name").asString().strip());
+                    if (!name.matches("[a-z0-9]([a-z0-9-]*[a-z0-9])?")) {
+                        throw new ConfigurationException("The name in @Deadline on " + found.target()
+                                + " must be Latin letters, digits and dashes.");
+                    }
+                    return name;
+                })
+                .findFirst();
     }
 
     static String operationName(MethodInfo method) {
-        return Operations.spell(method.declaringClass()
-                        .name()
-                        .withoutPackagePrefix()
-                        .replaceFirst(".*\\$", "")
-                        .replaceFirst("Resource$", "")
-                + "-" + method.name());
+        return ownName(method).orElseGet(() -> derivedName(method, method.declaringClass()));
+    }
+
+    /** Generated classes, such as those of REST Data with Panache, end in a hash that a change of the source may change. */
+    private static String derivedName(MethodInfo method, ClassInfo resource) {
+        String type = method.declaringClass()
+                .name()
+                .withoutPackagePrefix()
+                .replaceFirst(".*\\$", "")
+                .replaceFirst("(JaxRs|Impl)?_[0-9a-f]{32,}$", "")
+                .replaceFirst("Resource$", "");
+        return Operations.spell(ownName(resource, method.declaringClass()).orElse(type) + "-" + method.name());
     }
 
     /** Adds what only the finished scan knows: the HTTP method and the path. */
@@ -102,7 +133,7 @@ final class Declarations implements MethodScanner {
                     declared.disabledByDefault = scanned.disabledByDefault;
                     declared.noDeadline = scanned.noDeadline;
                     declared.idempotent = scanned.idempotent;
-                    declared.criticality = scanned.criticality;
+                    declared.annotated = scanned.annotated;
                     declared.outlastsHangUp = scanned.outlastsHangUp;
                     declared.httpMethod = method.getHttpMethod();
                     declared.path = path(root, entry.getBasicResourceClassInfo().getPath(), method.getPath());
@@ -111,7 +142,7 @@ final class Declarations implements MethodScanner {
                     if (first != null && !first.equals(entry.getMethodInfo())) {
                         Logger.getLogger(Declarations.class)
                                 .warnf(
-                                        "%s#%s and %s#%s are both the operation %s, and share its limit and metrics. Give one an @Operation(operationId).",
+                                        "%s#%s and %s#%s are both the operation %s, and share its limit and metrics. Give one a @Deadline(name).",
                                         first.declaringClass(),
                                         first.name(),
                                         entry.getActualClassInfo(),

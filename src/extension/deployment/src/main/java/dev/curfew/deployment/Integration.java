@@ -30,6 +30,7 @@ enum Integration {
     REST_CLIENT("quarkus-rest-client", Capability.REST_CLIENT_REACTIVE, "org.jboss.resteasy.reactive.client."),
     FAULT_TOLERANCE(
             "quarkus-smallrye-fault-tolerance", Capability.SMALLRYE_FAULT_TOLERANCE, "io.smallrye.faulttolerance."),
+    ROUTES("quarkus-reactive-routes", "io.quarkus.reactive-routes"),
     CACHE("quarkus-cache", Capability.CACHE),
     SCHEDULER("quarkus-scheduler", Capability.SCHEDULER),
     GRPC("quarkus-grpc", Capability.GRPC, "io.grpc.", "io.quarkus.grpc.");

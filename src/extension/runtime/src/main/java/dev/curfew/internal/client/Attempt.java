@@ -11,7 +11,6 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
-import java.time.Duration;
 import java.util.concurrent.ScheduledFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +20,7 @@ final class Attempt {
 
     private final AbstractScope scope;
     private final DownstreamState peer;
+    private final CallSettings settings;
     private final Transport transport;
     private final HttpCall call;
     private final RetryingCall.AttemptState state;
@@ -29,26 +29,32 @@ final class Attempt {
     private @Nullable HttpClientRequest sent;
     private @Nullable ClientConnection connection;
     private @Nullable ScheduledFuture<?> timer;
+    private @Nullable Throwable broken;
     private boolean answered;
     private boolean ended;
 
     Attempt(
             AbstractScope scope,
             DownstreamState peer,
+            CallSettings settings,
             Transport transport,
             HttpCall call,
             RetryingCall.AttemptState state) {
         this.scope = scope;
         this.peer = peer;
+        this.settings = settings;
         this.transport = transport;
         this.call = call;
         this.state = state;
         this.span = transport.span(scope, call).with(Tracing.BUDGET, state.timeMs);
+        if (state.number > 1) {
+            span.with("http.request.resend_count", state.number - 1L);
+        }
     }
 
     void connect() {
         // The client's own timeout also takes the request out of the queue for a connection.
-        long connectMs = Math.min(peer.settings.connectTimeout().toMillis(), millisLeft());
+        long connectMs = Math.min(settings.connectMs(), millisLeft());
         Future.succeededFuture()
                 .compose(now -> transport.connect(call, Math.max(1, connectMs)))
                 .onSuccess(this::write)
@@ -65,7 +71,7 @@ final class Attempt {
     private void write(HttpClientRequest request) {
         long leftMs = millisLeft();
         request.exceptionHandler(unsent -> {});
-        if (ended || !peer.policy.isWorthSending(leftMs) || !state.isWanted()) {
+        if (ended || !settings.policy().isWorthSending(leftMs) || !state.isWanted()) {
             end(null, Failure.of(Kind.NOT_SENT, true, "connect timeout"));
             request.reset(); // Nothing is written, so the connection goes back to the pool.
             return;
@@ -77,23 +83,31 @@ final class Attempt {
         }
         sent = request;
         transport.onRedirect(request, this::redirected);
-        span.passOn(request.headers());
-        scope.passOn(request.headers());
+        if (settings.propagates()) {
+            span.passOn(request.headers());
+            scope.passOn(request.headers());
+        }
         if (!HttpCall.isRead(call.method().name())) {
             scope.markBegun();
         }
-        request.exceptionHandler(this::broke).putHeader(Headers.TIMEOUT_NAME, Long.toString(leftMs));
+        tellTimeout(request.exceptionHandler(this::broke), leftMs);
         request.response().onSuccess(this::read).onFailure(this::broke);
         var written = call.body() == null ? request.end() : request.end(call.body());
         if (!written.isComplete()) {
-            allow(peer.settings.writeTimeout(), "write timeout");
+            allow(settings.writeMs(), "write timeout");
         }
         written.onSuccess(done -> {
             if (!request.response().isComplete()) {
-                allow(peer.settings.attemptTimeout(), "attempt timeout");
+                allow(CallSettings.NEVER, "attempt timeout");
             }
         });
         written.onFailure(this::broke);
+    }
+
+    private void tellTimeout(HttpClientRequest request, long leftMs) {
+        if (settings.propagates() && state.timeMs != CallSettings.NEVER) {
+            request.putHeader(Headers.TIMEOUT_NAME, Long.toString(leftMs));
+        }
     }
 
     private void redirected(HttpClientRequest next) {
@@ -103,7 +117,7 @@ final class Attempt {
         }
         sent = next;
         connection = ClientConnection.of(next);
-        next.putHeader(Headers.TIMEOUT_NAME, Long.toString(millisLeft()));
+        tellTimeout(next, millisLeft());
         transport.onRedirect(next, this::redirected);
     }
 
@@ -111,14 +125,14 @@ final class Attempt {
         Buffer body = Buffer.buffer();
         answered = true;
         span.with("http.response.status_code", response.statusCode());
-        allow(peer.settings.readTimeout(), "read timeout");
+        allow(settings.readMs(), "read timeout");
         response.exceptionHandler(this::broke);
         response.handler(chunk -> {
             if (body.length() + chunk.length() > MAX_REPLY_BYTES && !transport.isStock()) {
                 end(null, Failure.of(Kind.REJECTED, false, "an answer over 4 MiB"));
             } else {
                 body.appendBuffer(chunk);
-                allow(peer.settings.readTimeout(), "read timeout");
+                allow(settings.readMs(), "read timeout");
             }
         });
         response.endHandler(done -> {
@@ -137,20 +151,21 @@ final class Attempt {
     }
 
     /** The one timer: the current step's own timeout, capped by the attempt's time. */
-    private void allow(Duration step, String cause) {
+    private void allow(long stepMs, String cause) {
         if (timer != null) {
             timer.cancel(false);
         }
         if (!ended) {
             long leftMs = millisLeft();
-            String reason = step.toMillis() < leftMs ? cause : "attempt timeout";
+            String reason = stepMs < leftMs ? cause : "attempt timeout";
             timer = scope.after(
-                    MILLISECONDS.toNanos(Math.min(step.toMillis(), leftMs)),
+                    MILLISECONDS.toNanos(Math.min(stepMs, leftMs)),
                     () -> end(null, Failure.of(Kind.UNKNOWN, true, reason)));
         }
     }
 
     private void broke(Throwable cause) {
+        broken = ended ? broken : cause; // Our own abort breaks it too.
         end(null, Failure.ofTransport(cause, sent != null));
     }
 
@@ -172,7 +187,7 @@ final class Attempt {
         if (reply != null && failure == null) {
             state.succeeded(reply);
         } else if (failure != null) {
-            if (state.failed(failure, reply, known) && connection != null) {
+            if (state.failed(failure, reply, broken, known) && connection != null) {
                 peer.connections.failed(connection, answered);
             } else if (connection != null && failure.kind() == Kind.OVERLOADED) {
                 peer.connections.refused(connection);

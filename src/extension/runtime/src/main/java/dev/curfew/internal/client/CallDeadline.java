@@ -7,8 +7,10 @@ import dev.curfew.internal.scope.Budget;
 import dev.curfew.internal.scope.Checkpoints;
 import dev.curfew.internal.scope.Checkpoints.Point;
 import dev.curfew.internal.scope.FailureLog;
+import dev.curfew.internal.scope.Hop;
 import dev.curfew.internal.scope.StopToken;
 import dev.curfew.problem.Problem;
+import java.util.List;
 import java.util.concurrent.ScheduledFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +41,8 @@ public final class CallDeadline {
     }
 
     /** The code waits for the call from now until {@link #end}. */
-    public void begin() {
+    public void begin(String callee) {
+        token.scope().noteCallees(List.of(Hop.silent(callee)));
         Checkpoints.reach(token.scope(), Point.CALL);
         token.scope().enter(Stage.DOWNSTREAM);
         StopToken.beginWait(token);

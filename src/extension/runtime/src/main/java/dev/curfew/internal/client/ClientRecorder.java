@@ -7,8 +7,7 @@ import java.util.List;
 /** Hands what the build has found to the running application. */
 @Recorder
 public class ClientRecorder {
-    public void claim(List<String> restClientKeys) {
-        restClientKeys.forEach(
-                Arc.container().instance(DownstreamRegistry.class).get()::peerIfNamed);
+    public void restClient(String configKey, List<String> methods) {
+        Arc.container().instance(DownstreamRegistry.class).get().checkRestClient(configKey, methods);
     }
 }

@@ -16,25 +16,29 @@ import org.jboss.resteasy.reactive.client.spi.ResteasyReactiveClientRequestConte
 
 /** Gives a write under {@code @Idempotent} its key, after the application's own filters have had their chance to. */
 public final class DerivedKeys implements ClientRequestFilter {
-    private final String downstream;
+    private final String configKey;
+    private final RestClientSettings client;
 
-    DerivedKeys(String downstream) {
-        this.downstream = downstream;
+    DerivedKeys(String configKey, RestClientSettings client) {
+        this.configKey = configKey;
+        this.client = client;
     }
 
     @Override
     public void filter(ClientRequestContext request) throws IOException {
         var quarkus = (ResteasyReactiveClientRequestContext) request;
         KeyedWork work = HttpCall.keyedWork(AbstractScope.of(quarkus.getContext()), request.getMethod());
-        if (work != null && !request.getHeaders().containsKey(Headers.KEY)) {
-            RestClientRequestContext call = quarkus.unwrap(RestClientRequestContext.class);
+        RestClientRequestContext call = quarkus.unwrap(RestClientRequestContext.class);
+        if (work != null
+                && !request.getHeaders().containsKey(Headers.KEY)
+                && client.of(call.getInvokedMethod()).derivesKeys()) {
             Buffer body = RestClientTransport.streamsUp(call)
                     ? null
                     : requireNonNullElseGet(
                             RestClientTransport.bodyOf(call, call.getRequestHeadersAsMap()), Buffer::buffer);
             URI uri = request.getUri();
             String target = uri.getRawPath() + "?" + requireNonNullElse(uri.getRawQuery(), "");
-            request.getHeaders().putSingle(Headers.KEY, work.keyFor(downstream, request.getMethod(), target, body));
+            request.getHeaders().putSingle(Headers.KEY, work.keyFor(configKey, request.getMethod(), target, body));
         }
     }
 }

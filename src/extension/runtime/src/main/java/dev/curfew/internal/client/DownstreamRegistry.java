@@ -20,27 +20,26 @@ import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.eclipse.microprofile.config.ConfigProvider;
-import org.jspecify.annotations.Nullable;
 
 /** Makes each downstream from its settings, once, for {@link Downstream} and the REST client alike. */
 @Singleton
 public final class DownstreamRegistry implements Downstreams {
     private final Map<String, DownstreamState> peers = new ConcurrentHashMap<>();
     private final Map<String, HttpDownstream> byName = new ConcurrentHashMap<>();
+    private final Map<String, RestClientSettings> restClients = new ConcurrentHashMap<>();
     private final Vertx vertx;
     private final DownstreamConfig settings;
     final CallTime callTime;
     private final TlsConfigurationRegistry certificates;
     private final Meters meters;
-    private final FailureLog log;
+    final FailureLog log;
 
     DownstreamRegistry(
             Vertx vertx,
@@ -85,24 +84,38 @@ public final class DownstreamRegistry implements Downstreams {
                         Operations.spell(name), unknown -> create(name, () -> addressOf(name, url.get())));
     }
 
-    /** Null unless the name stands under {@code curfew.downstream}. One that is a REST client's needs no URL. */
-    @Nullable
-    DownstreamState peerIfNamed(String name) {
-        DownstreamState peer = spellings(name).findAny().isPresent() ? peer(name) : null;
-        return derivesKeys(name) && !hasOtherSettings(name) ? null : peer;
+    /** For a REST client's config key, which needs no URL. Any other name has no settings, and only labels its meters. */
+    RestClientSettings ofRestClient(String name) {
+        return restClients.computeIfAbsent(name, first -> {
+            DownstreamConfig.Named named = settingsOf(name);
+            Map<String, CallSettings> methods = new HashMap<>();
+            named.methods()
+                    .keySet()
+                    .forEach(method -> methods.put(
+                            Operations.spell(method),
+                            callSettings(
+                                    name,
+                                    true,
+                                    Stream.concat(
+                                                    spellings(named.methods(), method)
+                                                            .<DownstreamConfig.PerCall>map(named.methods()::get),
+                                                    Stream.of(named))
+                                            .toList())));
+            return new RestClientSettings(peer(name), callSettings(name, true, List.of(named)), methods);
+        });
     }
 
-    boolean derivesKeys(String name) {
-        return spellings(name).findAny().isPresent() && settingsOf(name).deriveKeys();
-    }
-
-    /** To ask for keys alone is not to ask for timeouts and retries. */
-    private static boolean hasOtherSettings(String name) {
-        String prefix = Operations.spell("curfew.downstream." + name + ".");
-        return StreamSupport.stream(
-                        ConfigProvider.getConfig().getPropertyNames().spliterator(), false)
-                .map(Operations::spell)
-                .anyMatch(setting -> setting.startsWith(prefix) && !setting.equals(prefix + "derive-keys"));
+    /** Stops the start if a setting names a method that the REST client does not have. */
+    void checkRestClient(String name, List<String> methods) {
+        List<String> known = methods.stream().map(Operations::spell).toList();
+        for (String method : settingsOf(name).methods().keySet()) {
+            if (!known.contains(Operations.spell(method))) {
+                throw fault(
+                        name,
+                        "methods." + method + " names no method. These exist: " + String.join(", ", methods) + ".");
+            }
+        }
+        ofRestClient(name);
     }
 
     private static HttpTransport.Address addressOf(String name, String url) {
@@ -124,36 +137,48 @@ public final class DownstreamRegistry implements Downstreams {
     }
 
     private HttpDownstream create(String name, Supplier<HttpTransport.Address> address) {
-        DownstreamState peer = peer(name);
-        Optional<TlsConfiguration> tls = peer.settings
-                .tlsConfigurationName()
+        DownstreamConfig.Named named = settingsOf(name);
+        if (!named.methods().isEmpty()) {
+            throw fault(name, "methods is only for a REST client.");
+        }
+        CallSettings calls = callSettings(name, false, List.of(named));
+        Optional<TlsConfiguration> tls = named.tlsConfigurationName()
                 .map(bucket -> certificates
                         .get(bucket)
                         .orElseThrow(() -> fault(name, "tls-configuration-name names nothing under quarkus.tls.")))
                 .or(certificates::getDefault);
-        return new HttpDownstream(peer, new HttpTransport(vertx, peer, address, tokensOf(name), tls));
+        return new HttpDownstream(
+                peer(name),
+                calls,
+                new HttpTransport(
+                        vertx, name, calls.connectMs(), named.maxConnections(), address, tokensOf(name), tls));
     }
 
     private DownstreamState peer(String name) {
-        DownstreamConfig.Named named = settingsOf(name);
-        if (!callTime.isWorthSending(named.attemptTimeout().toMillis())) {
+        return peers.computeIfAbsent(Operations.spell(name), unknown -> new DownstreamState(name, meters, log));
+    }
+
+    private CallSettings callSettings(String name, boolean stock, List<DownstreamConfig.PerCall> levels) {
+        CallSettings made = CallSettings.of(levels, stock, callTime);
+        if (!callTime.isWorthSending(made.policy().attemptTimeout())) {
             throw fault(name, "attempt-timeout must be above curfew.deadline.safety-margin.");
         }
-        return peers.computeIfAbsent(
-                Operations.spell(name), unknown -> new DownstreamState(name, named, callTime, meters, log));
+        if (made.guarded()) {
+            peer(name).guard();
+        }
+        return made;
     }
 
-    /** A variable's underscore is read as a dash, so one name may stand in two spellings. The file's has both's values. */
     private DownstreamConfig.Named settingsOf(String name) {
-        String spelt = spellings(name)
-                .max(Comparator.comparing(key -> !key.equals(Operations.spell(key))))
-                .orElse(name);
-        return requireNonNull(settings.byName().get(spelt));
+        return requireNonNull(settings.byName()
+                .get(spellings(settings.byName(), name).findFirst().orElse(name)));
     }
 
-    private Stream<String> spellings(String name) {
-        return settings.byName().keySet().stream()
-                .filter(key -> Operations.spell(key).equals(Operations.spell(name)));
+    /** A variable's underscore is read as a dash, so one name may stand in two spellings. The file's comes first, and has both's values. */
+    private static Stream<String> spellings(Map<String, ?> settings, String name) {
+        return settings.keySet().stream()
+                .filter(key -> Operations.spell(key).equals(Operations.spell(name)))
+                .sorted(Comparator.comparing(key -> key.equals(Operations.spell(key))));
     }
 
     private static ConfigurationException fault(String name, String what) {

@@ -2,35 +2,30 @@ package dev.curfew.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curfew.internal.config.DownstreamConfig;
 import dev.curfew.internal.scope.FailureLog;
 import dev.curfew.internal.telemetry.Meters;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What a process knows of one downstream, whichever client calls it: its retry budget, its breaker and its meters. */
 final class DownstreamState {
     final String name;
-    final DownstreamConfig.Named settings;
-    final RetryPolicy policy;
     final RetryBudget retries = new RetryBudget(System::nanoTime);
     final ConnectionRotation connections = new ConnectionRotation(System::nanoTime);
     final CircuitBreaker breaker;
     final FailureLog log;
     private final Map<CircuitBreaker.Health, Runnable> attempts = new EnumMap<>(CircuitBreaker.Health.class);
 
-    DownstreamState(String name, DownstreamConfig.Named settings, CallTime callTime, Meters meters, FailureLog log) {
+    private final Meters meters;
+    private final AtomicBoolean guarded = new AtomicBoolean();
+
+    DownstreamState(String name, Meters meters, FailureLog log) {
         this.name = name;
-        this.settings = settings;
+        this.meters = meters;
         this.log = log;
         breaker = new CircuitBreaker(name, System::nanoTime);
-        policy = new RetryPolicy(
-                settings.attemptTimeout().toMillis(),
-                callTime,
-                settings.maxAttempts(),
-                settings.baseDelay().toMillis(),
-                settings.maxDelay().toMillis());
         for (CircuitBreaker.Health health : CircuitBreaker.Health.values()) {
             attempts.put(
                     health,
@@ -41,12 +36,17 @@ final class DownstreamState {
                             "result",
                             health.name().toLowerCase(Locale.ROOT)));
         }
-        meters.gauge("curfew.downstream.retry.budget", retries::available, "downstream", name);
-        meters.gauge("curfew.downstream.breaker.state", breaker::level, "downstream", name);
     }
 
-    void report(CircuitBreaker.Period admitted, CircuitBreaker.Health health, long begunNanos, boolean timedOut) {
-        requireNonNull(attempts.get(health)).run();
-        breaker.report(admitted, health, begunNanos, timedOut);
+    /** From now on its retry budget and its breaker have gauges. */
+    void guard() {
+        if (guarded.compareAndSet(false, true)) {
+            meters.gauge("curfew.downstream.retry.budget", retries::available, "downstream", name);
+            meters.gauge("curfew.downstream.breaker.state", breaker::level, "downstream", name);
+        }
+    }
+
+    void count(CircuitBreaker.Health attempt) {
+        requireNonNull(attempts.get(attempt)).run();
     }
 }

@@ -10,8 +10,10 @@ import io.smallrye.mutiny.Uni;
 final class HttpDownstream implements Downstream {
     final DownstreamState peer;
     final HttpTransport route;
+    private final CallSettings settings;
 
-    HttpDownstream(DownstreamState peer, HttpTransport route) {
+    HttpDownstream(DownstreamState peer, CallSettings settings, HttpTransport route) {
+        this.settings = settings;
         this.peer = peer;
         this.route = route;
     }
@@ -20,7 +22,8 @@ final class HttpDownstream implements Downstream {
     public Uni<Reply> send(Call call) {
         return StoppableTask.uni(() -> {
             HttpCall own = HttpCall.of(call);
-            return new RetryingCall(peer, route, peer.settings.deriveKeys() ? own.withDerivedKey(peer.name) : own);
+            return new RetryingCall(
+                    peer, settings, route, settings.derivesKeys() ? own.withDerivedKey(peer.name) : own);
         });
     }
 

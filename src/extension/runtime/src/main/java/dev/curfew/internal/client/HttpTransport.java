@@ -2,7 +2,6 @@ package dev.curfew.internal.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.curfew.internal.config.DownstreamConfig;
 import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.internal.telemetry.Tracing;
 import io.quarkus.tls.TlsConfiguration;
@@ -32,7 +31,8 @@ final class HttpTransport implements Transport {
     private final String name;
 
     private final Vertx vertx;
-    private final DownstreamConfig.Named settings;
+    private final long connectMs;
+    private final int maxConnections;
     private final Supplier<Address> address;
     private final Supplier<List<String>> tokens;
     private final Optional<TlsConfiguration> tls;
@@ -63,13 +63,16 @@ final class HttpTransport implements Transport {
 
     HttpTransport(
             Vertx vertx,
-            DownstreamState peer,
+            String name,
+            long connectMs,
+            int maxConnections,
             Supplier<Address> address,
             Supplier<List<String>> tokens,
             Optional<TlsConfiguration> tls) {
         this.vertx = vertx;
-        this.name = peer.name;
-        this.settings = peer.settings;
+        this.name = name;
+        this.connectMs = connectMs;
+        this.maxConnections = maxConnections;
         this.address = address;
         this.tokens = tokens;
         this.tls = tls;
@@ -111,14 +114,14 @@ final class HttpTransport implements Transport {
         var options = new HttpClientOptions()
                 .setDefaultHost(base.host())
                 .setDefaultPort(base.port())
-                .setConnectTimeout((int) settings.connectTimeout().toMillis())
+                .setConnectTimeout((int) connectMs)
                 .setKeepAliveTimeout(30)
                 .setDecompressionSupported(true)
                 .setTracingPolicy(TracingPolicy.IGNORE);
         tls.ifPresent(found -> TlsConfigUtils.configure(options, found));
         HttpClient client = vertx.httpClientBuilder()
                 .with(options.setSsl(base.secure()).setUseAlpn(false))
-                .with(new PoolOptions().setHttp1MaxSize(settings.maxConnections()))
+                .with(new PoolOptions().setHttp1MaxSize(maxConnections))
                 // Failures reach the attempt; without a handler each would also be logged with a stack trace.
                 .withConnectHandler(connection -> connection.exceptionHandler(failure -> {}))
                 .build();

@@ -2,6 +2,7 @@ package dev.curfew.internal.client;
 
 import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Hop;
 import dev.curfew.internal.scope.StopToken;
 import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class RestClientCall implements StopToken.Listener {
     private static final Object KEY = new Object();
 
+    private final String callee;
+    private final boolean propagates;
     private final CallDeadline deadline;
     private final StopToken token;
     private final AbstractScope scope;
@@ -33,8 +36,11 @@ final class RestClientCall implements StopToken.Listener {
 
     private volatile boolean shortened;
 
-    private RestClientCall(CallDeadline deadline, RestClientRequestContext rest, Context context) {
+    private RestClientCall(
+            CallDeadline deadline, String callee, boolean propagates, RestClientRequestContext rest, Context context) {
         this.deadline = deadline;
+        this.callee = callee;
+        this.propagates = propagates;
         this.token = deadline.token();
         this.scope = token.scope();
         this.rest = rest;
@@ -44,18 +50,19 @@ final class RestClientCall implements StopToken.Listener {
         this.ownMs = own != null && own.strip().matches("\\d{1,18}") ? Long.parseLong(own.strip()) : Budget.NONE;
     }
 
-    /**
-     * Call it for every call, with the call's own context: that is a copy of the one that began it, which may be an earlier
-     * call's. Throws if it is too late to send.
-     */
-    static void watch(@Nullable CallDeadline deadline, RestClientRequestContext rest, Context context) {
+    /** Call it for every call. A call's context is a copy of the one that began it, which may be an earlier call's. */
+    static void forget(Context context) {
         context.removeLocal(KEY);
-        Problem late = deadline == null ? null : StopToken.reportFailure(deadline.token());
+    }
+
+    /** Takes the call's own context. Throws if it is too late to send. */
+    static void watch(
+            CallDeadline deadline, String callee, boolean propagates, RestClientRequestContext rest, Context context) {
+        Problem late = StopToken.reportFailure(deadline.token());
         if (late != null) {
             throw asTimeout(late);
-        } else if (deadline != null) {
-            new RestClientCall(deadline, rest, context).start();
         }
+        new RestClientCall(deadline, callee, propagates, rest, context).start();
     }
 
     /** Null if the call whose context this is has no deadline. */
@@ -69,11 +76,13 @@ final class RestClientCall implements StopToken.Listener {
     }
 
     private synchronized void start() {
-        deadline.begin();
+        deadline.begin(callee);
         context.putLocal(KEY, this);
         token.listen(this);
         if (scope.hasDeadline()) {
-            rest.getRequestHeaders().getHeaders().remove(Headers.TIMEOUT);
+            if (propagates) {
+                rest.getRequestHeaders().getHeaders().remove(Headers.TIMEOUT);
+            }
             deadline.whenDue(this::timeOut);
         }
         rest.getResult().whenComplete((answer, failure) -> ended());
@@ -104,6 +113,9 @@ final class RestClientCall implements StopToken.Listener {
         if (!HttpCall.isRead(rest.getHttpMethod())) {
             scope.markBegun();
         }
+        if (!propagates) {
+            return;
+        }
         long sentMs = Math.min(attemptMs, ownMs);
         if (sentMs != Budget.NONE) {
             connected.putHeader(Headers.TIMEOUT_NAME, Long.toString(sentMs));
@@ -112,9 +124,13 @@ final class RestClientCall implements StopToken.Listener {
         shortened |= attemptMs < ownMs && !(readMs instanceof Long read && read > 0 && read < attemptMs);
     }
 
-    /** The callee has run out of the time that it was sent. If our budget had set that, it is our own deadline. */
-    void calleeTimedOut() {
-        Problem ours = shortened ? deadline.exceededAtCallee() : null;
+    /**
+     * The callee has answered 504. If our budget had set its time, that is our own deadline. If it says that it has
+     * reached its own limit, more of our budget would not have helped, and it is a verdict on the callee.
+     */
+    void calleeTimedOut(String body) {
+        scope.noteCallees(Hop.of(callee, body));
+        Problem ours = shortened && !body.contains("\"limitedBy\":\"limit\"") ? deadline.exceededAtCallee() : null;
         if (ours != null) {
             throw asTimeout(ours);
         }

@@ -106,7 +106,7 @@ public final class RestClientQueue implements ClientRequestFilter {
                 return;
             }
             waiting.set(true);
-            deadline.begin();
+            deadline.begin(name);
             deadline.whenDue(() -> {
                 if (!granted.isDone()) {
                     refuse(deadline.exceeded());

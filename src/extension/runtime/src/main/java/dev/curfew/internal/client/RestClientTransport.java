@@ -15,6 +15,7 @@ import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
+import jakarta.ws.rs.ProcessingException;
 import jakarta.ws.rs.client.Entity;
 import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.ext.WriterInterceptor;
@@ -36,7 +37,13 @@ import org.jspecify.annotations.Nullable;
  * Sends the call of a REST client that is named as a downstream, over the client's own connections, in place of its
  * one attempt. Its filters, readers and exception mappers then see the last reply.
  */
-record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean followsRedirects)
+record RestClientTransport(
+        HttpClient client,
+        URI uri,
+        MultiMap headers,
+        boolean followsRedirects,
+        long ownTimeoutMs,
+        boolean isRetriedAlready)
         implements Transport {
     /** What streams in either direction can be sent only once. */
     static boolean canRepeat(RestClientRequestContext rest) {
@@ -62,7 +69,8 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
                 entity, fields, rest.getConfiguration().getWriterInterceptors().toArray(WriterInterceptor[]::new));
     }
 
-    static void deliver(DownstreamState peer, RestClientRequestContext rest, TransactionPause pause)
+    static void deliver(
+            DownstreamState peer, CallSettings settings, RestClientRequestContext rest, TransactionPause pause)
             throws IOException {
         var fields = rest.getRequestHeadersAsMap();
         if (rest.getConfiguration().getProperty(QuarkusRestClientProperties.STATIC_HEADERS)
@@ -75,21 +83,34 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
         boolean follows = ConfigProvider.getConfig()
                 .getOptionalValue("quarkus.rest-client." + peer.name + ".follow-redirects", Boolean.class)
                 .orElse(false);
-        var transport = new RestClientTransport(rest.getHttpClient(), rest.getUri(), headers, follows);
+        long ownMs = rest.getConfiguration().getProperty(QuarkusRestClientProperties.READ_TIMEOUT) instanceof Long own
+                        && own > 0
+                ? own
+                : CallSettings.NEVER;
+        var transport = new RestClientTransport(
+                rest.getHttpClient(),
+                rest.getUri(),
+                headers,
+                follows,
+                ownMs,
+                RestClientSettings.isRetriedAlready(rest.getInvokedMethod()));
         Map<String, String> key =
                 headers.contains(Headers.KEY) ? Map.of(Headers.KEY, headers.get(Headers.KEY)) : Map.of();
         var call = new HttpCall(
                 HttpMethod.valueOf(rest.getHttpMethod()), "", key, body, reply -> reply.status() < 400, Budget.NONE);
 
         rest.suspend();
-        Supplier<Cancellable> send = () -> StoppableTask.uni(() -> new RetryingCall(peer, transport, call))
+        Supplier<Cancellable> send = () -> StoppableTask.uni(() -> new RetryingCall(peer, settings, transport, call))
                 .subscribe()
                 .with(reply -> resume(rest, reply), failure -> rest.resume(asClientWould(failure)));
         var unused = rest.invokedMethodReturnsAsyncType() ? send.get() : pause.during(send);
     }
 
     private static Throwable asClientWould(Throwable failure) {
-        return failure instanceof Problem ours && Stops.isStop(ours) ? RestClientCall.asTimeout(ours) : failure;
+        if (failure instanceof Problem ours) {
+            return Stops.isStop(ours) ? RestClientCall.asTimeout(ours) : ours;
+        }
+        return failure instanceof RuntimeException ? failure : new ProcessingException(failure);
     }
 
     private static void resume(RestClientRequestContext rest, Reply reply) {
@@ -118,7 +139,8 @@ record RestClientTransport(HttpClient client, URI uri, MultiMap headers, boolean
                 .setAbsoluteURI(uri.toASCIIString())
                 .setHeaders(MultiMap.caseInsensitiveMultiMap().addAll(headers))
                 .setFollowRedirects(followsRedirects)
-                .setConnectTimeout(timeoutMs));
+                .setIdleTimeout(ownTimeoutMs) // The client's read-timeout, as it applies that itself.
+                .setConnectTimeout(Math.min(timeoutMs, ownTimeoutMs)));
     }
 
     @Override

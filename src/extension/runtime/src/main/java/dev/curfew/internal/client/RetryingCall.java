@@ -10,6 +10,7 @@ import dev.curfew.internal.client.RetryPolicy.Verdict;
 import dev.curfew.internal.scope.Budget;
 import dev.curfew.internal.scope.Checkpoints;
 import dev.curfew.internal.scope.Checkpoints.Point;
+import dev.curfew.internal.scope.Hop;
 import dev.curfew.internal.scope.StoppableTask;
 import dev.curfew.outbound.Reply;
 import dev.curfew.problem.Problem;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeoutException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -27,22 +29,25 @@ final class RetryingCall extends StoppableTask<Reply> {
     final class AttemptState {
         final long timeMs;
 
+        /** Counted from 1, in the order in which they began. */
+        final int number = attempts;
+
         /** Whether an earlier attempt may have reached the downstream. */
         final boolean repeat = reached || !running.isEmpty();
 
         private final long begunNanos = System.nanoTime();
         private final long unhurriedMs;
-        private final CircuitBreaker.Period admitted;
+        private final CircuitBreaker.@Nullable Period admitted;
         private Runnable abort = () -> {};
 
-        private AttemptState(long timeMs, CircuitBreaker.Period admitted) {
+        private AttemptState(long timeMs, CircuitBreaker.@Nullable Period admitted) {
             this.timeMs = timeMs;
             this.admitted = admitted;
             long limitMs = scope.operation().limitMs();
             long hurryMs = !scope.budget().setByCaller()
                     ? 0
                     : Math.min(limitMs - scope.budget().millis(), Integer.MAX_VALUE);
-            this.unhurriedMs = peer.policy.attemptTime(left(hurryMs));
+            this.unhurriedMs = policy.attemptTime(left(hurryMs));
         }
 
         boolean isWanted() {
@@ -57,12 +62,16 @@ final class RetryingCall extends StoppableTask<Reply> {
         }
 
         /** Returns whether the failure counts against the downstream. */
-        boolean failed(Failure failure, @Nullable Reply reply, boolean countedAlready) {
-            Health health = countedAlready ? Health.NEUTRAL : peer.policy.health(failure, timeMs, unhurriedMs);
+        boolean failed(Failure failure, @Nullable Reply reply, @Nullable Throwable cause, boolean countedAlready) {
+            Health health = countedAlready ? Health.NEUTRAL : policy.health(failure, timeMs, unhurriedMs);
             if (end(health, failure.timedOut())) {
                 lastReply = reply;
+                lastCause = cause != null ? cause : new TimeoutException(failure.cause());
+                if (reply != null && reply.status() == 504) {
+                    scope.noteCallees(Hop.of(peer.name, reply.body().toString()));
+                }
                 reached |= failure.kind() != Failure.Kind.NOT_SENT;
-                decide(failure, timeMs);
+                decide(failure, timeMs, number);
             }
             return health == Health.FAILURE;
         }
@@ -70,13 +79,18 @@ final class RetryingCall extends StoppableTask<Reply> {
         private boolean end(Health health, boolean timedOut) {
             boolean wasRunning = running.remove(this);
             if (wasRunning) {
-                peer.report(admitted, health, begunNanos, timedOut);
+                peer.count(health);
+                if (admitted != null) {
+                    peer.breaker.report(admitted, health, begunNanos, timedOut);
+                }
             }
             return wasRunning;
         }
     }
 
     private final DownstreamState peer;
+    private final CallSettings settings;
+    private final RetryPolicy policy;
     private final Transport transport;
     private final HttpCall call;
     private final long startNanos = System.nanoTime();
@@ -85,8 +99,11 @@ final class RetryingCall extends StoppableTask<Reply> {
     private int attempts;
     private boolean reached;
     private @Nullable Reply lastReply;
+    private @Nullable Throwable lastCause;
 
-    RetryingCall(DownstreamState peer, Transport transport, HttpCall call) {
+    RetryingCall(DownstreamState peer, CallSettings settings, Transport transport, HttpCall call) {
+        this.settings = settings;
+        this.policy = settings.policy();
         this.peer = peer;
         this.transport = transport;
         this.call = call;
@@ -96,6 +113,7 @@ final class RetryingCall extends StoppableTask<Reply> {
     protected void start() {
         Checkpoints.reach(scope, Point.CALL);
         enter(Stage.DOWNSTREAM);
+        scope.noteCallees(List.of(Hop.silent(peer.name)));
         attempt(GiveUp.OUT_OF_TIME);
     }
 
@@ -113,8 +131,8 @@ final class RetryingCall extends StoppableTask<Reply> {
     }
 
     private void attempt(GiveUp ifTooLate) {
-        long timeMs = peer.policy.attemptTime(left(0));
-        if (!peer.policy.isWorthSending(timeMs)) {
+        long timeMs = policy.attemptTime(left(0));
+        if (!policy.isWorthSending(timeMs)) {
             giveUp(ifTooLate, RetryAfter.NONE);
         } else if (!begin(timeMs)) {
             giveUp(GiveUp.UNAVAILABLE, RetryAfter.NONE);
@@ -122,8 +140,8 @@ final class RetryingCall extends StoppableTask<Reply> {
     }
 
     private boolean begin(long timeMs) {
-        CircuitBreaker.Period admitted = peer.breaker.admit();
-        if (admitted == null) {
+        CircuitBreaker.Period admitted = settings.guarded() ? peer.breaker.admit() : null;
+        if (admitted == null && settings.guarded()) {
             return false;
         }
         if (++attempts == 1) {
@@ -131,30 +149,36 @@ final class RetryingCall extends StoppableTask<Reply> {
         }
         var state = new AttemptState(timeMs, admitted);
         running.add(state);
-        peer.settings.hedgeAfter().ifPresent(wait -> next = after(wait.toNanos(), this::hedge));
-        var attempt = new Attempt(scope, peer, transport, call, state);
+        if (settings.hedgeAfter() != null) {
+            next = after(settings.hedgeAfter().toNanos(), this::hedge);
+        }
+        var attempt = new Attempt(scope, peer, settings, transport, call, state);
         state.abort = attempt::abort;
         attempt.connect();
         return true;
     }
 
     private void hedge() {
-        long timeMs = peer.policy.attemptTime(left(0));
+        long timeMs = policy.attemptTime(left(0));
         if (call.isRepeatable()
-                && attempts < peer.policy.maxAttempts()
-                && peer.policy.isWorthSending(timeMs)
+                && attempts < policy.maxAttempts()
+                && policy.isWorthSending(timeMs)
                 && peer.breaker.level() == 0
                 && peer.retries.spend()) {
             begin(timeMs);
         }
     }
 
-    private void decide(Failure failure, long timeMs) {
+    private void decide(Failure failure, long timeMs, int number) {
         double random = ThreadLocalRandom.current().nextDouble();
-        Verdict wanted = peer.policy.after(failure, call.isRepeatable(), attempts, timeMs, left(0), random);
-        GiveUp otherwise = peer.policy.withoutRetry(failure, timeMs);
+        Verdict wanted = policy.after(failure, call.isRepeatable(), attempts, timeMs, left(0), random);
+        GiveUp otherwise = policy.withoutRetry(failure, timeMs);
         boolean alone = running.isEmpty();
-        Verdict verdict = wanted instanceof Retry && (!alone || peer.breaker.level() == 2 || !peer.retries.spend())
+        Verdict verdict = wanted instanceof Retry
+                        && (!alone
+                                || transport.isRetriedAlready()
+                                || peer.breaker.level() == 2
+                                || !peer.retries.spend())
                 ? otherwise
                 : wanted;
         if (failure.kind() != Failure.Kind.REJECTED || !transport.isStock()) {
@@ -165,7 +189,7 @@ final class RetryingCall extends StoppableTask<Reply> {
                     Logger.Level.WARN,
                     scope,
                     "attempt-failed",
-                    () -> "attempt " + attempts + " to " + peer.name + " failed: " + failure.cause() + "; " + then,
+                    () -> "attempt " + number + " to " + peer.name + " failed: " + failure.cause() + "; " + then,
                     null);
         }
         if (alone) {
@@ -188,6 +212,9 @@ final class RetryingCall extends StoppableTask<Reply> {
         if (transport.isStock() && lastReply != null && how != GiveUp.OUT_OF_TIME) {
             succeed(lastReply);
             return;
+        } else if (!settings.guarded() && lastCause != null && how != GiveUp.OUT_OF_TIME) {
+            fail(lastCause);
+            return;
         }
         fail(
                 switch (how) {
@@ -199,7 +226,7 @@ final class RetryingCall extends StoppableTask<Reply> {
     }
 
     private Problem outOfTime() {
-        CallDeadline deadline = token == null ? null : new CallDeadline(token, peer.policy.time(), peer.log);
+        CallDeadline deadline = token == null ? null : new CallDeadline(token, policy.time(), peer.log);
         boolean byBudget = deadline != null && (call.mostMs() == Budget.NONE || deadline.millisLeft() <= ownTimeLeft());
         Problem ours = deadline != null && byBudget ? deadline.exceededAtCallee() : null;
         return ours != null
@@ -215,6 +242,6 @@ final class RetryingCall extends StoppableTask<Reply> {
     private long left(long extraMs) {
         long budget = Math.min(millisLeft(), Integer.MAX_VALUE) + extraMs;
         long own = ownTimeLeft();
-        return own < budget ? Math.min(budget, own + peer.policy.time().marginMs()) : budget;
+        return own < budget ? Math.min(budget, own + policy.time().marginMs()) : budget;
     }
 }

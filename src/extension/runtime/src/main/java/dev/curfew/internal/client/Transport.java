@@ -26,4 +26,9 @@ interface Transport {
     default boolean isStock() {
         return false;
     }
+
+    /** Whether the application repeats the call itself. */
+    default boolean isRetriedAlready() {
+        return false;
+    }
 }

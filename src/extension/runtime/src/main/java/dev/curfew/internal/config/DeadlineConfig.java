@@ -1,6 +1,7 @@
 package dev.curfew.internal.config;
 
 import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Mode;
 import io.quarkus.runtime.annotations.ConfigDocMapKey;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
@@ -10,6 +11,7 @@ import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithName;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +20,21 @@ import java.util.Optional;
 @ConfigRoot(phase = ConfigPhase.RUN_TIME)
 @ConfigMapping(prefix = "curfew")
 public interface DeadlineConfig {
+    /** Whether work is stopped (enforce), only counted (observe) or left alone (off). Off overrules every operation's own mode. */
+    @WithDefault("enforce")
+    Mode mode();
+
+    /** A properties file of modes, limits, p99s and classes. It wins over every other source, and a change applies within 5 s. */
+    Optional<Path> liveSettings();
+
+    /** The limit of an endpoint or job that sets none, in place of a p99. */
+    @WithName("deadline.limit")
+    Optional<@WithConverter(Converters.Time.class) Duration> limit();
+
+    /** For this long after the start, every limit is at least 2 s. */
+    @WithName("deadline.warm-up")
+    Optional<@WithConverter(Converters.NotNegative.class) Duration> warmUp();
+
     /** Kept back from the caller's timeout, and again from each outbound call. */
     @WithName("deadline.safety-margin")
     @WithDefault("50ms")
@@ -54,7 +71,7 @@ public interface DeadlineConfig {
     @WithDefault("normal")
     Criticality criticality();
 
-    /** Whether all callers are your own services, whose X-Request-Criticality may then raise a request's class. It can always lower it. */
+    /** Whether all callers are your own services, whose X-Request-Criticality may then raise a request's class. It can always lower it. A 504 then also tells them its path. */
     @WithName("inbound.trusted")
     @WithDefault("false")
     boolean trustsCallers();
@@ -65,6 +82,12 @@ public interface DeadlineConfig {
 
     /** The settings of one operation. */
     interface PerOperation {
+        /** The mode of one endpoint or job. */
+        Optional<Mode> mode();
+
+        /** The limit of one endpoint or job, in place of a p99. */
+        Optional<@WithConverter(Converters.Time.class) Duration> limit();
+
         /** The p99 of one endpoint or job. */
         Optional<@WithConverter(Converters.Time.class) Duration> p99();
 

@@ -14,10 +14,12 @@ import org.jspecify.annotations.Nullable;
  * stand for both dots and dashes. It supplies names only; the values still come from the environment.
  */
 public final class EnvironmentNames implements ConfigSource {
+    private static final String OF_CALL =
+            "(url|token-file|hedge-after|tls-configuration-name|derive-keys|propagate|[a-z]+-timeout|[a-z]+-delay|max-[a-z]+)";
     private static final List<Pattern> NAMED = List.of(
-            Pattern.compile("curfew-(operations)-(.+)-(p99|criticality|max-statement-time)"),
-            Pattern.compile(
-                    "curfew-(downstream)-(.+)-(url|token-file|hedge-after|tls-configuration-name|[a-z]+-timeout|[a-z]+-delay|max-[a-z]+)"));
+            Pattern.compile("curfew-(operations)-(.+)-(p99|limit|mode|criticality|max-statement-time)"),
+            Pattern.compile("curfew-(downstream)-(.+)-(methods)-(.+)-" + OF_CALL),
+            Pattern.compile("curfew-(downstream)-(.+)-" + OF_CALL));
 
     @Override
     public Set<String> getPropertyNames() {
@@ -27,7 +29,9 @@ public final class EnvironmentNames implements ConfigSource {
                 Matcher parts =
                         pattern.matcher(variable.toLowerCase(Locale.ROOT).replace('_', '-'));
                 if (parts.matches()) {
-                    names.add(parts.replaceFirst("curfew.$1.$2.$3"));
+                    names.add(
+                            parts.replaceFirst(parts.groupCount() == 3 ? "curfew.$1.$2.$3" : "curfew.$1.$2.$3.$4.$5"));
+                    break;
                 }
             }
         }

@@ -3,6 +3,7 @@ package dev.curfew.internal.grpc;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Mode;
 import dev.curfew.deadline.Stage;
 import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.internal.scope.Budget;
@@ -58,14 +59,18 @@ final class GrpcScope<Q, A> extends AbstractScope {
         this.tracing = tracing;
         this.log = log;
         open(Stage.HANDLER);
+        if (operation.mode() == Mode.OBSERVE && (offerMs == 0 || operation.enforcedLimitMs() != Budget.NONE)) {
+            observe(meters, Math.min(offerMs, operation.enforcedLimitMs()));
+        }
     }
 
     /** If so, it has been answered. */
     boolean isSpent() {
-        if (offerMs == 0) {
+        boolean spent = offerMs == 0 && operation().isEnforced();
+        if (spent) {
             expired(new Budget(0, true).exceeded(Stage.ARRIVAL));
         }
-        return offerMs == 0;
+        return spent;
     }
 
     /** The call as the service sees it. Once it has been answered in the service's place, the service is ignored. */
@@ -99,12 +104,13 @@ final class GrpcScope<Q, A> extends AbstractScope {
         Status status = (reason.status() == 504 ? Status.DEADLINE_EXCEEDED : Status.UNAVAILABLE)
                 .withDescription(reason.summary() + (Stops.isAtOwnLimit(reason) ? AT_OWN_LIMIT : ""));
         if (end(reason.status(), reason, () -> call.close(status, new Metadata()))) {
-            log.log(Logger.Level.WARN, this, Integer.toString(reason.status()), reason::summary, null);
+            log.logEnd(Logger.Level.WARN, this, Integer.toString(reason.status()), reason, reason::summary, null);
         }
         stopWork(reason);
     }
 
     void callerGone() {
+        endObservation(true);
         if (isStoppable() && end(499, null, () -> {})) {
             stopWork(Stops.CALLER_GONE);
         }
@@ -133,7 +139,11 @@ final class GrpcScope<Q, A> extends AbstractScope {
             return false;
         }
         ended = true;
-        meters.recordRequest(status, false, problem, System.nanoTime() - startNanos());
+        if (operation().mode() != Mode.OFF) {
+            meters.recordRequest(status, false, problem, System.nanoTime() - startNanos());
+        }
+        endObservation(false);
+        noteWork();
         if (hasDeadline()) {
             meters.recordBudget(budget().millis());
         }

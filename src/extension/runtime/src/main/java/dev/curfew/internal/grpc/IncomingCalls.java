@@ -24,7 +24,6 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.Prioritized;
 import jakarta.inject.Singleton;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.microprofile.config.Config;
 
@@ -32,7 +31,7 @@ import org.eclipse.microprofile.config.Config;
 @Singleton
 @GlobalInterceptor
 public class IncomingCalls implements ServerInterceptor, Prioritized {
-    private final Map<String, Optional<Operation>> byMethod = new ConcurrentHashMap<>();
+    private final Map<String, String> byMethod = new ConcurrentHashMap<>();
     private final Operations operations;
     private final Tracing tracing;
     private final FailureLog log;
@@ -60,10 +59,10 @@ public class IncomingCalls implements ServerInterceptor, Prioritized {
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
-        Optional<Operation> operation = byMethod.computeIfAbsent(
+        Operation operation = operations.findDerived(byMethod.computeIfAbsent(
                 call.getMethodDescriptor().getFullMethodName(),
-                name -> Optional.ofNullable(operations.find(Operations.spell(name.replaceFirst(".*\\.", "")))));
-        if (operation.isEmpty() || !VertxContext.isOnDuplicatedContext()) {
+                name -> Operations.spell(name.replaceFirst(".*\\.", ""))));
+        if (operation == null || !VertxContext.isOnDuplicatedContext()) {
             return next.startCall(call, headers);
         }
         // On the main server, neither the timeout nor a reset reaches the call.
@@ -72,8 +71,8 @@ public class IncomingCalls implements ServerInterceptor, Prioritized {
                 http != null ? http.request().getHeader(GrpcTimeout.KEY.name()) : headers.get(GrpcTimeout.KEY));
         var scope = new GrpcScope<>(
                 call,
-                operation.get(),
-                operations.meters(operation.get()),
+                operation,
+                operations.meters(operation),
                 Budget.offer(timeoutMs, marginMs),
                 headers,
                 tracing,

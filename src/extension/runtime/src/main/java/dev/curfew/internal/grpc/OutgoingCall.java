@@ -8,6 +8,7 @@ import dev.curfew.internal.client.CallDeadline;
 import dev.curfew.internal.client.ResetLimit;
 import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Hop;
 import dev.curfew.internal.scope.StopToken;
 import dev.curfew.problem.Problem;
 import io.grpc.CallOptions;
@@ -16,10 +17,12 @@ import io.grpc.Deadline;
 import io.grpc.ForwardingClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * since Quarkus's Vert.x client does neither. A stub's own deadline that comes first is left to the client.
  */
 final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements StopToken.Listener {
+    private static final Pattern STAGE = Pattern.compile(" in stage (\\w+)");
+
+    private final String callee;
     private final CallDeadline deadline;
     private final StopToken token;
     private final AbstractScope scope;
@@ -53,10 +59,12 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
 
     OutgoingCall(
             CallDeadline deadline,
+            String callee,
             CallOptions options,
             Function<CallOptions, ClientCall<Q, A>> calls,
             ResetLimit resets) {
         this.deadline = deadline;
+        this.callee = callee;
         this.token = deadline.token();
         this.scope = token.scope();
         this.resets = resets;
@@ -95,7 +103,7 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
             headers.put(GrpcTimeout.CRITICALITY, criticality);
         }
         scope.markBegun(); // Any method may write.
-        deadline.begin();
+        deadline.begin(callee);
         try {
             call.start(new Events(own), headers);
         } catch (RuntimeException e) {
@@ -154,6 +162,12 @@ final class OutgoingCall<Q, A> extends ForwardingClientCall<Q, A> implements Sto
     /** A callee that has run out of the time that our budget gave it has met our own deadline. */
     private Status explain(Status status) {
         String why = String.valueOf(status.getDescription());
+        if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
+            STAGE.matcher(why)
+                    .results()
+                    .findFirst()
+                    .ifPresent(stage -> scope.noteCallees(List.of(Hop.endedIn(callee, stage.group(1)))));
+        }
         if (status.getCode() != Status.Code.DEADLINE_EXCEEDED
                 || !shortened
                 || why.endsWith(GrpcScope.AT_OWN_LIMIT)

@@ -36,10 +36,11 @@ public class OutgoingCalls implements ClientInterceptor {
             return next.newCall(method, options);
         }
         var deadline = new CallDeadline(token, callTime, log);
+        String callee = String.valueOf(method.getServiceName());
         if (deadline.isTooLateToSend()) {
             return new UnsentCall<>(OutgoingCall.asStatus(deadline.exceeded()));
         }
         ResetLimit resets = resetsByServer.computeIfAbsent(String.valueOf(next.authority()), first -> new ResetLimit());
-        return new OutgoingCall<>(deadline, options, changed -> next.newCall(method, changed), resets);
+        return new OutgoingCall<>(deadline, callee, options, changed -> next.newCall(method, changed), resets);
     }
 }

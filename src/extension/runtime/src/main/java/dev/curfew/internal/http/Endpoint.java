@@ -5,12 +5,22 @@ import dev.curfew.internal.scope.Checkpoints;
 import dev.curfew.internal.scope.Operation;
 import dev.curfew.internal.telemetry.OperationMeters;
 
-/** One JAX-RS method. Two may share an operation. */
+/** One JAX-RS method or reactive route. Two may share an operation. */
 record Endpoint(EndpointMetadata declared, Operation operation, OperationMeters meters, PathTemplate path) {
 
-    /** Existing code may write in two steps, so a caller can stop a write only once it has a limit or a key. */
     boolean hasDeadline(long offerMs) {
-        return !declared.noDeadline && (operation.hasLimit() || (offerMs != Budget.NONE && obeysCaller()));
+        return operation.isEnforced() && hasDeadlineIfEnforced(offerMs);
+    }
+
+    /** Existing code may write in two steps, so a caller can stop a write only once it has a limit or a key. */
+    boolean hasDeadlineIfEnforced(long offerMs) {
+        return !declared.noDeadline
+                && (operation.enforcedLimitMs() != Budget.NONE || (offerMs != Budget.NONE && obeysCaller()));
+    }
+
+    /** Whether it refuses a timeout that is spent or malformed. */
+    boolean readsHeader() {
+        return operation.isEnforced() && !declared.noDeadline;
     }
 
     private boolean obeysCaller() {

@@ -1,5 +1,7 @@
 package dev.curfew.internal.http;
 
+import java.util.HashMap;
+import java.util.Map;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
 
@@ -15,8 +17,8 @@ public final class EndpointMetadata implements HandlerChainCustomizer {
     public boolean noDeadline;
     public boolean idempotent;
 
-    /** From {@code @Deadline}, or empty. */
-    public String criticality = "";
+    /** The members of its {@code @Deadline}. */
+    public Map<String, String> annotated = new HashMap<>();
 
     /** Whether it has Quarkus's {@code @Cancellable(false)}. */
     public boolean outlastsHangUp;

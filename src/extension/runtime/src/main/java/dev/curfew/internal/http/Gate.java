@@ -39,7 +39,7 @@ public final class Gate {
 
     private static final Problem SPENT = new Budget(0, true).exceeded(Stage.ARRIVAL);
 
-    final Endpoints endpoints;
+    private final Endpoints endpoints;
     final Tracing tracing;
     final FailureLog log;
 
@@ -93,6 +93,11 @@ public final class Gate {
             routing.next();
             return;
         }
+        EndpointTable table = endpoints.table();
+        if (table.isOff) {
+            new HttpScope(this, table, routing, Budget.NONE, System.nanoTime()).pass();
+            return;
+        }
         long offerMs = Budget.NONE;
         Problem refusal;
         try {
@@ -104,10 +109,12 @@ public final class Gate {
         }
         long now = System.nanoTime();
         Channel connection = SlowClients.connectionOf(routing.request());
-        EventLoopState loop = connection.eventLoop().inEventLoop() ? loopOf(connection, offerMs) : null;
+        EventLoopState loop = table.anyIsEnforced && connection.eventLoop().inEventLoop()
+                ? loopOf(connection, offerMs != Budget.NONE || table.anyHasLimit())
+                : null;
         long unreadNanos = loop == null ? 0 : loop.unreadNanos(now);
-        var scope = new HttpScope(this, routing, offerMs, now - unreadNanos);
-        if (refusal != null && endpoints.sureToReadHeader(routing)) {
+        var scope = new HttpScope(this, table, routing, offerMs, now - unreadNanos);
+        if (refusal != null && table.sureToReadHeader(routing)) {
             scope.refuse(refusal, null);
         } else if (loop == null || !sheds(scope, loop.lag, offerMs, now)) {
             scope.begin(loop, connection, refusal);
@@ -130,10 +137,17 @@ public final class Gate {
         return refusal != null;
     }
 
-    /** A stop that has failed authentication, or a filter before Quarkus REST, is answered as any other. */
+    /** A stop that has failed authentication, a filter or a reactive route is answered as any other. */
     void failed(RoutingContext routing) {
         HttpScope scope = HttpScope.ofThisRequest();
         Problem ours = scope == null || routing.failure() == null ? null : scope.explain(routing.failure());
+        if (ours == null
+                && scope != null
+                && scope.isOperation()
+                && routing.failure() instanceof Problem own
+                && scope.mayAnswerWith(own)) {
+            ours = own;
+        }
         if (scope != null && ours != null) {
             scope.refuse(ours, null);
         } else {
@@ -149,12 +163,12 @@ public final class Gate {
                 && type.toLowerCase(Locale.ROOT).startsWith("application/grpc");
     }
 
-    private EventLoopState loopOf(Channel connection, long offerMs) {
+    private EventLoopState loopOf(Channel connection, boolean hasDeadlines) {
         EventLoopState known = loops.get(Thread.currentThread());
         EventLoopState loop = known != null
                 ? known
                 : loops.computeIfAbsent(Thread.currentThread(), first -> new EventLoopState(connection.eventLoop()));
-        if (offerMs != Budget.NONE || endpoints.anyHasLimit()) {
+        if (hasDeadlines) {
             loop.guard(connection, meters);
         }
         return loop;
@@ -166,7 +180,8 @@ public final class Gate {
      */
     public void refuse(RoutingContext routing, Problem problem, @Nullable Throwable bug) {
         HttpScope known = HttpScope.ofThisRequest();
-        (known != null ? known : new HttpScope(this, routing, Budget.NONE, System.nanoTime())).refuse(problem, bug);
+        (known != null ? known : new HttpScope(this, endpoints.table(), routing, Budget.NONE, System.nanoTime()))
+                .refuse(problem, bug);
         var rest = Arc.container().requestContext().isActive() ? CurrentRequestManager.get() : null;
         if (rest != null) {
             MethodHooks.skipTheRest(rest);

@@ -1,5 +1,6 @@
 package dev.curfew.internal.http;
 
+import dev.curfew.internal.scope.Announcements;
 import dev.curfew.internal.telemetry.TimeoutAdvisor;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.annotations.Recorder;
@@ -12,6 +13,10 @@ import java.util.List;
 public class HttpRecorder {
     public void declare(List<EndpointMetadata> methods, String frameworkPath) {
         Arc.container().instance(Endpoints.class).get().declare(methods, frameworkPath);
+    }
+
+    public void doesNotCover(List<String> parts) {
+        parts.forEach(Arc.container().instance(Announcements.class).get()::doesNotCover);
     }
 
     public Handler<RoutingContext> gate() {

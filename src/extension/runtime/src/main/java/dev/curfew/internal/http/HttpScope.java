@@ -3,10 +3,12 @@ package dev.curfew.internal.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Mode;
 import dev.curfew.deadline.Stage;
 import dev.curfew.internal.overload.Admission;
 import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.internal.scope.Budget;
+import dev.curfew.internal.scope.Hop;
 import dev.curfew.internal.scope.Lifecycle;
 import dev.curfew.internal.scope.Operation;
 import dev.curfew.internal.scope.Stops;
@@ -22,6 +24,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
 import java.util.Set;
@@ -53,6 +56,7 @@ final class HttpScope extends AbstractScope {
         REFUSED
     }
 
+    final EndpointTable table;
     private final Gate gate;
     private final RoutingContext routing;
     private final long offerMs;
@@ -60,6 +64,7 @@ final class HttpScope extends AbstractScope {
 
     private final AtomicReference<Progress> progress = new AtomicReference<>(Progress.WAITING);
     private volatile @Nullable Endpoint endpoint;
+    private volatile @Nullable Route route;
     private volatile @Nullable Endpoint likely;
     private volatile boolean guessed;
     private volatile boolean invoked;
@@ -74,14 +79,17 @@ final class HttpScope extends AbstractScope {
     private @Nullable Problem problem;
     private @Nullable Throwable bug;
 
-    HttpScope(Gate gate, RoutingContext routing, long offerMs, long startNanos) {
+    HttpScope(Gate gate, EndpointTable table, RoutingContext routing, long offerMs, long startNanos) {
         super(
                 Vertx.currentContext(),
-                gate.endpoints.unrouted().operation(),
-                Budget.of(offerMs, gate.endpoints.unrouted().operation().limitMs()),
+                table.unrouted.operation(),
+                Budget.of(
+                        table.anyIsEnforced ? offerMs : Budget.NONE,
+                        table.unrouted.operation().limitMs()),
                 Headers.requestId(routing.request().getHeader(REQUEST_ID)),
                 startNanos);
         this.gate = gate;
+        this.table = table;
         this.routing = routing;
         this.offerMs = offerMs;
         this.span = gate.tracing.current();
@@ -101,7 +109,7 @@ final class HttpScope extends AbstractScope {
         if (home != null) {
             postponeTimer();
             home.arrived(this);
-            if (hasDeadline() || gate.endpoints.anyHasLimit()) {
+            if (hasDeadline() || table.anyHasLimit()) {
                 SlowClients.spareOtherStreams(routing.request());
             }
         }
@@ -125,6 +133,12 @@ final class HttpScope extends AbstractScope {
         }
     }
 
+    /** While Curfew is off, the scope is there only for keys and for Curfew's own clients. */
+    void pass() {
+        attach();
+        routing.next();
+    }
+
     /** Its loop's first beat since it came has passed. From now on it has a timer, and {@link #enlist}s in the set. */
     void outlast(Set<HttpScope> running) {
         if (!ended || isStoppable()) {
@@ -144,8 +158,11 @@ final class HttpScope extends AbstractScope {
     }
 
     /** Narrows the budget to the endpoint's limit. */
-    void routeTo(Endpoint matched) {
+    void routeTo(EndpointMetadata declared) {
+        Endpoint matched = table.of(declared);
         endpoint = matched;
+        route = routing.currentRoute();
+        invoking = false; // A reactive route may have passed it on.
         Operation known = matched.operation();
         narrow(
                 known,
@@ -155,12 +172,43 @@ final class HttpScope extends AbstractScope {
             span.with(Tracing.BUDGET, budget().millis());
             execute(this::enlist);
         }
+        if (known.mode() == Mode.OBSERVE
+                && !declared.noDeadline
+                && (offerMs == 0 || matched.hasDeadlineIfEnforced(offerMs))) {
+            observe(matched.meters(), Math.min(offerMs, known.enforcedLimitMs()));
+            if (ended) {
+                endObservation(!declared.outlastsHangUp);
+            }
+        }
         if (ended && hasDeadline() && !matched.declared().outlastsHangUp) {
             stop(Stops.CALLER_GONE);
         }
-        if (badHeader != null && !matched.declared().noDeadline) {
+        if (badHeader != null && matched.readsHeader()) {
             throw badHeader;
         }
+    }
+
+    /** Whether it is still with the Vert.x route that has given it its endpoint. */
+    boolean isAtItsRoute() {
+        return route != null && route.equals(routing.currentRoute());
+    }
+
+    /** A reactive route has passed it on. Unless another endpoint has taken it, it is no operation any more. */
+    void leave(EndpointMetadata declared) {
+        Endpoint matched = endpoint;
+        if (matched != null && matched.declared().equals(declared) && !ended) {
+            execute(() -> {
+                if (lasting != null) {
+                    lasting.remove(this);
+                }
+            });
+            endpoint = null;
+            narrow(table.unrouted.operation(), new Budget(Budget.NONE, false));
+        }
+    }
+
+    boolean isRead() {
+        return Endpoint.isRead(routing.request().method().name());
     }
 
     /** Throws unless the endpoint's method may run. Once a problem has said that it never ran, it never does. */
@@ -249,7 +297,10 @@ final class HttpScope extends AbstractScope {
     private Problem withOutcome(Problem reason, Progress before) {
         Problem told = reason;
         if (reason.status() >= 500) {
-            if (!Endpoint.isRead(routing.request().method().name())) {
+            if (reason.code().equals(Budget.EXCEEDED) && operation().trustsCallers()) {
+                told = told.with("path", Hop.json(gate.log.paths.of(this, reason)));
+            }
+            if (!isRead()) {
                 told = told.with("outcome", invoked || before == Progress.INVOKED ? "unknown" : "not-applied");
             }
             for (Map.Entry<String, Object> note : notes().entrySet()) {
@@ -268,12 +319,15 @@ final class HttpScope extends AbstractScope {
         Problem sent = problem;
         int status = sent != null ? sent.status() : response.ended() ? response.getStatusCode() : 499;
         Endpoint matched = endpoint;
-        OperationMeters meters = (matched == null ? gate.endpoints.unrouted() : matched).meters();
+        OperationMeters meters = (matched == null ? table.unrouted : matched).meters();
         if (lasting != null) {
             lasting.remove(this);
         }
 
-        meters.recordRequest(status, response.headers().contains(REPLAYED), sent, System.nanoTime() - startNanos());
+        if (!table.isOff && operation().mode() != Mode.OFF) {
+            meters.recordRequest(status, response.headers().contains(REPLAYED), sent, System.nanoTime() - startNanos());
+        }
+        endObservation(status == 499 && matched != null && !matched.declared().outlastsHangUp);
         if (hasDeadline()) {
             meters.recordBudget(budget().millis());
         }
@@ -281,7 +335,13 @@ final class HttpScope extends AbstractScope {
             gate.log.logRefusal(this, sent);
         } else if (status >= 499 && (sent != null || isStoppable())) {
             Level level = bug != null ? Level.ERROR : status == 499 ? Level.INFO : Level.WARN;
-            gate.log.log(level, this, Integer.toString(status), () -> status + " " + describe(sent, status), bug);
+            gate.log.logEnd(
+                    level,
+                    this,
+                    Integer.toString(status),
+                    status == 499 ? Stops.CALLER_GONE : sent,
+                    () -> status + " " + describe(sent, status),
+                    bug);
         }
         boolean timed = matched != null && hasDeadline();
         if (status != 499 && (sent != null || timed) && SlowClients.mayRemain(routing.request())) {
@@ -322,7 +382,7 @@ final class HttpScope extends AbstractScope {
     @Nullable
     Endpoint sureOfDeadline() {
         if (!guessed) {
-            likely = gate.endpoints.sureOfDeadline(routing, offerMs);
+            likely = table.sureOfDeadline(routing, offerMs);
             guessed = true;
         }
         return likely;

@@ -5,7 +5,6 @@ import dev.curfew.internal.scope.Checkpoints;
 import dev.curfew.internal.scope.Checkpoints.Point;
 import dev.curfew.internal.scope.Lifecycle;
 import dev.curfew.problem.Problem;
-import io.quarkus.arc.Arc;
 import io.smallrye.mutiny.CompositeException;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
@@ -47,7 +46,6 @@ public final class MethodHooks implements HandlerChainCustomizer {
 
     private static final class Matched implements ServerRestHandler {
         private final EndpointMetadata declared;
-        private volatile @Nullable Endpoint endpoint;
 
         Matched(EndpointMetadata declared, String httpMethod) {
             declared.httpMethod = httpMethod;
@@ -56,15 +54,9 @@ public final class MethodHooks implements HandlerChainCustomizer {
 
         @Override
         public void handle(ResteasyReactiveRequestContext rest) {
-            Endpoint known = endpoint;
-            if (known == null) {
-                known = Arc.container().instance(Endpoints.class).get().of(declared);
-                endpoint = known;
-            }
-
             HttpScope scope = HttpScope.ofThisRequest();
             if (scope != null) {
-                scope.routeTo(known);
+                scope.routeTo(declared);
                 Checkpoints.reach(scope, Point.ARRIVAL);
                 if (SlowClients.hasUnreadBody(rest.unwrap(HttpServerRequest.class))) {
                     scope.enter(Stage.BODY);
@@ -85,7 +77,10 @@ public final class MethodHooks implements HandlerChainCustomizer {
     /** On a hang-up Quarkus would cancel at once and destroy the request's beans, which leaves no room for clean-up. */
     private static void afterMethod(ResteasyReactiveRequestContext rest) {
         HttpScope scope = HttpScope.ofThisRequest();
-        if (scope == null || !scope.isStoppable()) {
+        if (scope == null) {
+            return;
+        } else if (!scope.isStoppable()) {
+            scope.noteWork();
             return;
         }
         scope.lifecycle().methodReturned();

@@ -1,7 +1,8 @@
 package dev.curfew.internal.jdbc;
 
+import dev.curfew.internal.config.LiveSettings;
 import dev.curfew.internal.config.MissingHook;
-import dev.curfew.internal.methods.MethodsRecorder;
+import dev.curfew.internal.scope.Announcements;
 import io.agroal.api.AgroalDataSource;
 import io.quarkus.arc.Arc;
 import io.quarkus.arc.ClientProxy;
@@ -20,7 +21,12 @@ public final class DataSourceHook {
     public static AgroalDataSource wrap(AgroalDataSource stock, String datasource) throws ReflectiveOperationException {
         String name = datasource.replace("<default>", "default");
         if (!isPostgres(stock)) {
-            new MethodsRecorder().leftAlone("the datasource " + name);
+            Arc.container()
+                    .instance(Announcements.class)
+                    .get()
+                    .doesNotCover("the datasource " + name + " (not PostgreSQL)");
+            return stock;
+        } else if (Arc.container().instance(LiveSettings.class).get().atStart().isOff()) {
             return stock;
         }
         return (AgroalDataSource) Thread.currentThread()
@@ -31,7 +37,10 @@ public final class DataSourceHook {
     }
 
     /** Stops the start if Quarkus has made one in another way. */
-    void check(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start) {
+    void check(@Observes @Priority(Integer.MAX_VALUE - 1) StartupEvent start, LiveSettings settings) {
+        if (settings.atStart().isOff()) {
+            return;
+        }
         for (var found : Arc.container()
                 .select(AgroalDataSource.class, Any.Literal.INSTANCE)
                 .handles()) {

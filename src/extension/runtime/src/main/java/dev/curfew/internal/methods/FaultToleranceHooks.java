@@ -2,6 +2,7 @@ package dev.curfew.internal.methods;
 
 import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.internal.scope.Contexts;
+import dev.curfew.internal.scope.OuterRetry;
 import dev.curfew.internal.scope.StopToken;
 import dev.curfew.internal.scope.Stops;
 import dev.curfew.problem.Problem;
@@ -47,7 +48,7 @@ public final class FaultToleranceHooks {
                 call.set(FirstTry.class, new FirstTry(StopToken.current()));
             }
             Problem reason = first == null ? null : StopToken.reportFailure(first.token());
-            return reason == null ? attempt.apply(call) : Future.ofError(reason);
+            return reason == null ? OuterRetry.during(() -> attempt.apply(call)) : Future.ofError(reason);
         };
     }
 

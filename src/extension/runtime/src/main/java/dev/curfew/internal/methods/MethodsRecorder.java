@@ -1,26 +1,20 @@
 package dev.curfew.internal.methods;
 
-import dev.curfew.deadline.Criticality;
 import dev.curfew.internal.scope.Operations;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.annotations.Recorder;
-import java.util.List;
 import java.util.Map;
-import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Hands what the build has found to the running application. */
 @Recorder
 public class MethodsRecorder {
-    public void declare(List<String> withDefaultLimit, List<String> withoutIt, Map<String, String> classes) {
+    /** Takes the members of its annotation, and for a gRPC method the name that it is looked up by. */
+    public void declare(String name, Map<String, String> annotated, @Nullable String grpcName) {
         Operations operations = Arc.container().instance(Operations.class).get();
-
-        classes.forEach((name, criticality) -> operations.annotate(name, Criticality.valueOf(criticality)));
-        withDefaultLimit.forEach(name -> operations.meters(operations.named(name)));
-        withoutIt.forEach(name -> operations.meters(operations.namedWithoutDefault(name)));
-    }
-
-    public void leftAlone(String what) {
-        Logger.getLogger(MethodsRecorder.class)
-                .infof("Curfew leaves %s alone: only PostgreSQL's statements stop with their caller", what);
+        operations.meters(operations.declare(name, annotated, grpcName != null));
+        if (grpcName != null) {
+            operations.alias(grpcName, name);
+        }
     }
 }

@@ -19,7 +19,7 @@ import java.lang.annotation.Target;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** Makes each run of a scheduled method one of an operation. It has a deadline only with a p99 of its own. */
+/** Makes each run of a scheduled method one of an operation. It has a deadline only with a limit of its own. */
 @InterceptorBinding
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.TYPE})

@@ -1,6 +1,7 @@
 package dev.curfew.internal.reactive;
 
 import dev.curfew.internal.config.DatabaseConfig;
+import dev.curfew.internal.config.LiveSettings;
 import dev.curfew.internal.config.MissingHook;
 import dev.curfew.internal.scope.FailureLog;
 import dev.curfew.internal.telemetry.Meters;
@@ -17,6 +18,7 @@ import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.pgclient.PgBuilder;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.impl.PgPoolImpl;
 import io.vertx.sqlclient.Pool;
@@ -36,6 +38,8 @@ import org.jboss.logging.Logger;
 @Singleton
 public final class ConnectionPools {
     private final Map<String, ConnectionPool> byName = new ConcurrentHashMap<>();
+    private final Map<String, PoolPlan> plans = new ConcurrentHashMap<>();
+    private final boolean off;
     private final Vertx vertx;
     private final DatabaseConfig settings;
     private final Instance<ServerSource> source;
@@ -49,7 +53,9 @@ public final class ConnectionPools {
             Instance<ServerSource> source,
             Meters meters,
             Config config,
-            FailureLog log) {
+            FailureLog log,
+            LiveSettings live) {
+        this.off = live.atStart().isOff();
         this.log = log;
         this.vertx = vertx;
         this.settings = settings;
@@ -80,10 +86,24 @@ public final class ConnectionPools {
                         settings.primaryOnly(),
                         settings.cacheBehindPooler())
                 : new PoolPlan(input.poolOptions(), servers, false, false, true);
-        var pool = new ConnectionPool(vertx, isDefault ? "default" : name, plan, meters, log);
-        byName.put(name, pool);
+        plans.put(name, plan);
+        if (off) {
+            return PgBuilder.pool()
+                    .with(plan.options())
+                    .connectingTo(() -> servers.get().map(all -> all.get(0)))
+                    .using(vertx)
+                    .build();
+        }
+        return StockPool.of(vertx, open(name, plan), plan.options());
+    }
+
+    private synchronized ConnectionPool open(String name, PoolPlan plan) {
+        ConnectionPool pool = byName.computeIfAbsent(
+                name,
+                first -> new ConnectionPool(
+                        vertx, DataSourceUtil.isDefault(name) ? "default" : name, plan, meters, log));
         pool.connector.openWhatIsNeeded();
-        return StockPool.of(vertx, pool, plan.options());
+        return pool;
     }
 
     /** As Quarkus would reach the datasource: its URLs in turn, each time with the current credentials. */
@@ -101,7 +121,7 @@ public final class ConnectionPools {
                 && found.getHandle().getBean().getKind() == InjectableBean.Kind.SYNTHETIC
                 && found.getHandle().getBean().isActive()
                 && ClientProxy.unwrap(found.get()) instanceof PgPoolImpl
-                && !byName.containsKey(name)) {
+                && !plans.containsKey(name)) {
             throw new MissingHook("call of a PgPoolCreator for the datasource " + name);
         }
     }
@@ -130,16 +150,17 @@ public final class ConnectionPools {
         return ofDefault().connector.reached();
     }
 
+    /** If Curfew was off at start, this is a pool beside the stock one, which only {@code Database} and keys use. */
     ConnectionPool ofDefault() {
-        if (!byName.containsKey(DataSourceUtil.DEFAULT_DATASOURCE_NAME)) {
+        if (!plans.containsKey(DataSourceUtil.DEFAULT_DATASOURCE_NAME)) {
             Arc.container().select(Pool.class).get().size(); // Makes Quarkus call the creator.
         }
-        ConnectionPool pool = byName.get(DataSourceUtil.DEFAULT_DATASOURCE_NAME);
-        if (pool == null) {
+        PoolPlan plan = plans.get(DataSourceUtil.DEFAULT_DATASOURCE_NAME);
+        if (plan == null) {
             throw new ConfigurationException(
                     "Database cannot work with a pool that the application's own PgPoolCreator has made.");
         }
-        return pool;
+        return open(DataSourceUtil.DEFAULT_DATASOURCE_NAME, plan);
     }
 
     /** After the application's own observers, and while the event loops still run. */

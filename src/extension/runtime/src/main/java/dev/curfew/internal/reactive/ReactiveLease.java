@@ -173,6 +173,9 @@ final class ReactiveLease extends Borrower<ReactiveConnection> {
             givenBack = true;
             tokens.close();
             metered.returned();
+            if (user != null) {
+                user.noteWork();
+            }
             pool.takeBack(this, lent.session, lent.wasCutShort());
         }));
     }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.curfew.deadline.Criticality;
 import dev.curfew.deadline.Scope;
 import dev.curfew.deadline.Stage;
+import dev.curfew.internal.telemetry.OperationMeters;
 import dev.curfew.internal.telemetry.Tracing;
 import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
@@ -16,6 +17,7 @@ import io.vertx.core.MultiMap;
 import io.vertx.core.impl.ContextInternal;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
@@ -62,8 +64,8 @@ public abstract class AbstractScope implements Scope {
     /** One bit for each queue. A race that loses one only costs a place in that queue. */
     private long servedBy;
 
-    /** Only names a 504's stage, so a thread may see it late. */
-    private Stage stage = Stage.HANDLER;
+    private final Timeline timeline;
+    private volatile @Nullable Observation observation;
 
     protected AbstractScope(Context context, Operation operation, Budget budget, String requestId) {
         this(context, operation, budget, requestId, System.nanoTime());
@@ -71,6 +73,7 @@ public abstract class AbstractScope implements Scope {
 
     protected AbstractScope(Context context, Operation operation, Budget budget, String requestId, long startNanos) {
         this.startNanos = startNanos;
+        this.timeline = new Timeline(startNanos);
         this.context = (ContextInternal) context;
         this.loop = this.context.nettyEventLoop();
         this.operation = operation;
@@ -230,8 +233,43 @@ public abstract class AbstractScope implements Scope {
 
     /** Says where the time goes from now on. Past the deadline, it stays where it ran out. */
     public void enter(Stage next) {
-        if (next != stage && (next != Stage.HANDLER || deadlineNanos() - System.nanoTime() > 1_000_000)) {
-            stage = next;
+        if (!hasDeadline()) {
+            timeline.stage = next;
+        } else if (next != timeline.stage) {
+            long now = System.nanoTime();
+            if (next != Stage.HANDLER || deadlineNanos() - now > 1_000_000) {
+                timeline.enter(next, now);
+            }
+        }
+    }
+
+    /** Says whom its request is calling, and again if that one answers with a 504. */
+    public final void noteCallees(List<Hop> path) {
+        root().timeline.callees = path;
+    }
+
+    final Timeline timeline() {
+        return timeline;
+    }
+
+    /** Under {@code observe}, call it with the budget that it would have had. */
+    protected final void observe(OperationMeters meters, long budgetMs) {
+        observation = new Observation(meters, startNanos + MILLISECONDS.toNanos(Math.min(budgetMs, YEAR_MS)));
+    }
+
+    /** It has been answered, or its caller has left. */
+    protected final void endObservation(boolean hungUp) {
+        Observation watching = observation;
+        if (watching != null) {
+            watching.end(hungUp, System.nanoTime());
+        }
+    }
+
+    /** Its method or a statement has ended, which may be long after its caller has left. */
+    public final void noteWork() {
+        Observation watching = observation;
+        if (watching != null) {
+            watching.worked(System.nanoTime());
         }
     }
 
@@ -376,10 +414,15 @@ public abstract class AbstractScope implements Scope {
 
     /** Makes this the scope of its context, on which it must be called, and starts its timer. */
     protected final void open(Stage first) {
-        stage = first;
-        context.localContextData().put(KEY, this);
+        timeline.stage = first;
+        attach();
         MDC.put("requestId", requestId);
         execute(this::arm);
+    }
+
+    /** Only makes it the scope of its context. */
+    protected final void attach() {
+        context.localContextData().put(KEY, this);
     }
 
     /** Most requests end within milliseconds, and need no timer. Call {@link #startTimer} on the loop after a few. */
@@ -404,7 +447,7 @@ public abstract class AbstractScope implements Scope {
         budget = next;
         enter(Stage.HANDLER);
         // The stage has stayed if the deadline has passed, and the timer may then have fired in vain.
-        if (moved || stage != Stage.HANDLER) {
+        if (moved || timeline.stage != Stage.HANDLER) {
             execute(this::arm);
         }
     }
@@ -428,7 +471,7 @@ public abstract class AbstractScope implements Scope {
 
     final Problem reasonAtExpiry() {
         Problem known = lifecycle.stopReason();
-        return known != null ? known : own(budget.exceeded(stage));
+        return known != null ? known : own(budget.exceeded(timeline.stage));
     }
 
     protected final void disarm() {

@@ -22,10 +22,12 @@ public final class FailureLog {
     private final Allowance refusals = new Allowance(10);
     private final Allowance bugs = new Allowance(20);
     private final LongAdder leftOut = new LongAdder();
+    public final StopPaths paths;
     private final Vertx vertx;
     private final long timer;
 
-    FailureLog(Vertx vertx) {
+    FailureLog(Vertx vertx, StopPaths paths) {
+        this.paths = paths;
         this.vertx = vertx;
         this.timer = vertx.setPeriodic(1000, tick -> {
             long count = leftOut.sumThenReset();
@@ -51,6 +53,20 @@ public final class FailureLog {
                 work + " that was left running after the answer has reached the timeout from the request's budget."
                         + " Mark such work @NoDeadline, or put it in Scope.unbounded";
         scope.execute(() -> log(Logger.Level.WARN, scope, "cut-after-answer", () -> what, null));
+    }
+
+    /** For the end of a request or run that has failed, with or without a problem of ours. */
+    public void logEnd(
+            Logger.Level level,
+            AbstractScope scope,
+            String result,
+            @Nullable Problem problem,
+            Supplier<String> what,
+            @Nullable Throwable bug) {
+        if (problem != null && Stops.isStop(problem)) {
+            paths.remember(scope, problem);
+        }
+        log(level, scope, result, () -> what.get() + paths.describe(scope, problem), bug);
     }
 
     /** Only a bug comes with its exception; an expected failure is one line. Call it on the scope's context. */

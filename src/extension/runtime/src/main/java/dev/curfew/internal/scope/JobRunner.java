@@ -55,7 +55,8 @@ public final class JobRunner implements Jobs {
 
     @Override
     public void inBatches(Duration pause, String name, Supplier<Uni<Boolean>> batch) {
-        repeat(pause, pause, operations.named(name), batch);
+        declare(name);
+        repeat(pause, pause, name, batch);
     }
 
     @Override
@@ -75,8 +76,7 @@ public final class JobRunner implements Jobs {
 
     /** Opens the scope of a scheduled method, on the context that the scheduler has made for it. */
     public JobScope beginScheduled(String name) {
-        var scope = new JobScope(
-                this, JobScope.Kind.SCHEDULED, Vertx.currentContext(), operations.namedWithoutDefault(name), null);
+        var scope = new JobScope(this, JobScope.Kind.SCHEDULED, Vertx.currentContext(), operations.named(name), null);
         scope.begin(timeout -> {});
         return scope;
     }
@@ -108,13 +108,13 @@ public final class JobRunner implements Jobs {
                 .duplicate();
     }
 
-    private void repeat(Duration wait, Duration pause, Operation operation, Supplier<Uni<Boolean>> batch) {
+    private void repeat(Duration wait, Duration pause, String name, Supplier<Uni<Boolean>> batch) {
         timers.setTimer(Math.max(1, wait.toMillis()), timer -> {
             if (!shuttingDown) {
-                new Run<Boolean>(JobScope.Kind.REPEATED, operation)
+                new Run<Boolean>(JobScope.Kind.REPEATED, operations.named(name))
                         .start(batch)
                         .whenComplete((more, failure) ->
-                                repeat(Boolean.TRUE.equals(more) ? Duration.ZERO : pause, pause, operation, batch));
+                                repeat(Boolean.TRUE.equals(more) ? Duration.ZERO : pause, pause, name, batch));
             }
         });
     }
@@ -140,8 +140,8 @@ public final class JobRunner implements Jobs {
         }
 
         CompletionStage<T> start(Supplier<Uni<T>> work) {
-            return begin(() ->
-                    subscription = scope.cancelIfStuck(Uni.createFrom().<T>deferred(work::get))
+            return begin(
+                    () -> subscription = scope.cancelIfStuck(Uni.createFrom().<T>deferred(work::get))
                             .subscribe()
                             .with(item -> returned(item, null), failure -> returned(null, failure)));
         }

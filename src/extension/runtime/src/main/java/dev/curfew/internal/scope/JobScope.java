@@ -1,6 +1,7 @@
 package dev.curfew.internal.scope;
 
 import dev.curfew.deadline.Jobs;
+import dev.curfew.deadline.Mode;
 import dev.curfew.deadline.Stage;
 import dev.curfew.internal.telemetry.Tracing;
 import dev.curfew.internal.text.Headers;
@@ -41,6 +42,9 @@ public final class JobScope extends AbstractScope {
     void begin(Consumer<Problem> whenExpired) {
         onExpiry = whenExpired;
         open(Stage.HANDLER);
+        if (isJob() && operation().mode() == Mode.OBSERVE) {
+            observe(runner.operations.meters(operation()), operation().enforcedLimitMs());
+        }
         if (kind == Kind.ONCE) {
             span().makeCurrent();
         }
@@ -69,15 +73,17 @@ public final class JobScope extends AbstractScope {
         if (kind != Kind.SCHEDULED && (failure != null || !isIdle())) {
             span().end(code);
         }
-        if (isJob()) {
+        endObservation(false);
+        if (isJob() && operation().mode() != Mode.OFF) {
             int status = failure == null ? 200 : problem == null ? 500 : problem.status();
             runner.operations.meters(operation()).recordRun(status, problem, System.nanoTime() - startNanos());
         }
         if (code != null && isJob() && (stopped || kind != Kind.SCHEDULED) && !runner.isShuttingDown()) {
-            runner.log.log(
+            runner.log.logEnd(
                     Logger.Level.WARN,
                     this,
                     code,
+                    problem,
                     () -> problem == null ? code : problem.summary(),
                     problem == null ? failure : null);
         }

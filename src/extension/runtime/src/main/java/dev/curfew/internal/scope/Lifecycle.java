@@ -153,6 +153,7 @@ public final class Lifecycle {
     public void methodEnded() {
         methodThread = null;
         methodEnded = true;
+        scope.noteWork();
         advanceSoon();
     }
 

@@ -1,48 +1,60 @@
 package dev.curfew.internal.scope;
 
-import dev.curfew.deadline.Criticality;
-import dev.curfew.deadline.Deadline;
+import static java.util.Objects.requireNonNull;
+
+import dev.curfew.deadline.Mode;
 import dev.curfew.internal.config.DatabaseConfig;
 import dev.curfew.internal.config.DeadlineConfig;
+import dev.curfew.internal.config.LiveSettings;
+import dev.curfew.internal.config.Tuning;
+import dev.curfew.internal.config.Tunings;
 import dev.curfew.internal.telemetry.MeasuredOperations;
 import dev.curfew.internal.telemetry.OperationMeters;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.vertx.core.Vertx;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Every operation that the application has, with its limit. */
+/** Every operation that the application has, as the settings now describe it. */
 @Singleton
 public final class Operations {
-    private static final Logger LOG = Logger.getLogger(Operations.class);
-    private static final long HIGH_LIMIT_MS = 2000;
+    /** The least limit while the process warms up. */
+    private static final long COLD_LIMIT_MS = 2000;
+
+    private record Declaration(Tuning annotated, boolean inheritsLimit) {}
 
     private final DeadlineConfig settings;
     private final DatabaseConfig database;
+    private final LiveSettings live;
     private final MeasuredOperations measured;
-    private final Map<String, Operation> byName = new ConcurrentSkipListMap<>();
+    private final Map<String, Operation> byName = new ConcurrentHashMap<>();
+    private final Map<String, String> aliases = new ConcurrentHashMap<>();
 
-    private final Map<String, Criticality> annotated = new ConcurrentHashMap<>();
+    // These are written under this object's lock.
+    private final Map<String, Declaration> declarations = new TreeMap<>();
+    private final List<Runnable> listeners = new ArrayList<>();
+    private volatile Tunings tunings;
+    private volatile boolean cold;
     private volatile boolean ranked;
 
-    Operations(DeadlineConfig settings, DatabaseConfig database, MeasuredOperations measured) {
+    Operations(DeadlineConfig settings, DatabaseConfig database, LiveSettings live, MeasuredOperations measured) {
         this.settings = settings;
         this.database = database;
+        this.live = live;
         this.measured = measured;
-    }
-
-    /** Takes what {@link Deadline} says of an operation, before that is declared. */
-    public void annotate(String name, Criticality criticality) {
-        annotated.put(name, criticality);
+        this.tunings = live.atStart();
+        this.cold = settings.warmUp().filter(time -> !time.isZero()).isPresent();
     }
 
     /** Whether any operation has a class of its own. If none has, work with no deadline need not pass our queues. */
@@ -50,29 +62,70 @@ public final class Operations {
         return ranked;
     }
 
-    /** Declares an operation, or returns the one that already has this name. */
+    /** Whether the whole service is, which overrules every operation. */
+    public boolean areOff() {
+        return tunings.isOff();
+    }
+
+    /**
+     * Adds one, or adds to what is known of it: several methods may share a name.
+     *
+     * @param annotated the members of its {@link Deadline}
+     * @param inheritsLimit whether it takes the service's limit if it has none of its own
+     */
+    public synchronized Operation declare(String name, Map<String, String> annotated, boolean inheritsLimit) {
+        declarations.merge(
+                name,
+                new Declaration(Tuning.parse(annotated, member -> member), inheritsLimit),
+                (first, next) -> new Declaration(
+                        first.annotated().over(next.annotated()), first.inheritsLimit() || inheritsLimit));
+        return update(name);
+    }
+
+    /** Declares it if nobody has. */
     public Operation named(String name) {
-        return byName.computeIfAbsent(name, unknown -> describe(name, settings.p99()));
+        Operation known = byName.get(name);
+        return known != null ? known : declare(name, Map.of(), true);
     }
 
-    /** Like {@link #named}, for one that has a limit only if it has a p99 of its own. */
-    public Operation namedWithoutDefault(String name) {
-        return byName.computeIfAbsent(name, unknown -> describe(name, Optional.empty()));
-    }
-
-    /** Stands for work that belongs to no operation. It has the default limit. */
-    public Operation none() {
-        return describe("none", settings.p99());
+    /** For a gRPC method, which is looked up by the name that it would have had without its annotation. */
+    public void alias(String derived, String name) {
+        aliases.put(derived, name);
     }
 
     /** Null unless it has been declared. */
-    public @Nullable Operation find(String name) {
-        return byName.get(name);
+    public @Nullable Operation findDerived(String derived) {
+        String name = aliases.get(derived);
+        return name == null ? null : byName.get(name);
+    }
+
+    /** Stands for work that belongs to no operation. It has the service's mode and limit. */
+    public Operation none() {
+        return describe("none", tunings.of("none", Tuning.NONE, true));
+    }
+
+    /** In the order of their names. */
+    public synchronized Map<String, Operation> all() {
+        return new TreeMap<>(byName);
     }
 
     /** From the first call on, the operation has its meters and its entry in {@code /q/timeouts}. */
     public OperationMeters meters(Operation operation) {
-        return measured.of(operation.name(), operation.hasLimit() ? operation.limitMs() : null);
+        OperationMeters known = measured.find(operation.name());
+        if (known != null) {
+            return known;
+        }
+        synchronized (this) {
+            OperationMeters made = measured.of(operation.name());
+            update(operation.name());
+            return made;
+        }
+    }
+
+    /** Runs the action now, and after each change. */
+    public synchronized void follow(Runnable action) {
+        listeners.add(action);
+        action.run();
     }
 
     /** Lower case with dashes, so that every name can be written as an environment variable. */
@@ -80,48 +133,73 @@ public final class Operations {
         return name.replaceAll("(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+", "-").toLowerCase(Locale.ROOT);
     }
 
-    private Operation describe(String name, Optional<Duration> defaultP99) {
-        var own = Optional.ofNullable(settings.operations().get(name));
-        long limitMs = own.flatMap(DeadlineConfig.PerOperation::p99)
-                .or(() -> defaultP99)
-                .map(p99 -> Budget.limit(
-                        p99.toMillis(),
-                        settings.p99Multiplier(),
-                        settings.networkRtt().toMillis()))
-                .orElse(Budget.NONE);
-        Criticality criticality = own.flatMap(DeadlineConfig.PerOperation::criticality)
-                .orElse(annotated.getOrDefault(name, settings.criticality()));
-        if (criticality != settings.criticality()) {
+    private Operation update(String name) {
+        Declaration declared = declarations.getOrDefault(name, new Declaration(Tuning.NONE, true));
+        Tuning tuning = tunings.of(name, declared.annotated(), declared.inheritsLimit());
+        Operation operation = describe(name, tuning);
+        byName.put(name, operation);
+        if (operation.criticality() != tunings.service().criticality() && operation.mode() != Mode.OFF) {
             ranked = true;
         }
-        var ownMax = own.flatMap(DeadlineConfig.PerOperation::maxStatementTime);
+        OperationMeters meters = measured.find(name);
+        if (meters != null) {
+            long limitMs = operation.enforcedLimitMs();
+            meters.show(new OperationMeters.InForce(
+                    operation.mode(), operation.criticality(), limitMs == Budget.NONE ? null : limitMs, tuning.p99()));
+        }
+        return operation;
+    }
+
+    private Operation describe(String name, Tuning tuning) {
+        long limitMs = Budget.NONE;
+        if (tuning.limit() != null) {
+            limitMs = tuning.limit().toMillis();
+        } else if (tuning.p99() != null) {
+            limitMs = Budget.limit(
+                    tuning.p99().toMillis(),
+                    settings.p99Multiplier(),
+                    settings.networkRtt().toMillis());
+        }
+        var ownMax = Optional.ofNullable(settings.operations().get(name))
+                .flatMap(DeadlineConfig.PerOperation::maxStatementTime);
         return new Operation(
                 name,
-                limitMs,
+                requireNonNull(tuning.mode()),
+                cold ? Math.max(limitMs, COLD_LIMIT_MS) : limitMs,
                 ownMax.or(database::maxStatementTime).map(Duration::toMillis).orElse(Budget.NONE),
                 settings.cleanUp().toMillis(),
                 ownMax.isPresent()
                         ? "curfew.operations." + name + ".max-statement-time"
                         : "curfew.db.max-statement-time",
-                criticality,
+                requireNonNull(tuning.criticality()),
                 settings.trustsCallers());
     }
 
     /** Runs after the application's own observers, which declare its jobs. */
-    void announce(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start) {
-        for (String name : settings.operations().keySet()) {
-            if (!byName.containsKey(name)) {
+    void start(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start, Vertx vertx) {
+        retune(tunings);
+        live.watch(this::retune);
+        if (cold) {
+            vertx.setTimer(Math.max(1, settings.warmUp().orElseThrow().toMillis()), timer -> warm());
+        }
+    }
+
+    private synchronized void warm() {
+        cold = false;
+        retune(tunings);
+    }
+
+    private synchronized void retune(Tunings next) {
+        for (String name : next.operations().keySet()) {
+            if (!declarations.containsKey(name)) {
                 throw new ConfigurationException("curfew.operations.%s names no operation. These exist: %s."
-                        .formatted(name, String.join(", ", byName.keySet())));
+                        .formatted(name, String.join(", ", declarations.keySet())));
             }
         }
-        for (Operation operation : byName.values()) {
-            String limit = "Operation " + operation.name() + " has a limit of " + operation.limitMs() + " ms";
-            if (operation.hasLimit() && operation.limitMs() > HIGH_LIMIT_MS) {
-                LOG.warn(limit + ", which is above 2 s: stuck work will hold its connection that long");
-            } else if (operation.hasLimit()) {
-                LOG.info(limit);
-            }
-        }
+        tunings = next;
+        ranked = false;
+        declarations.keySet().forEach(this::update);
+        listeners.forEach(Runnable::run);
+        Announcements.limits(all().values(), cold);
     }
 }

@@ -16,8 +16,12 @@ public final class MeasuredOperations {
         this.meters = meters;
     }
 
-    public OperationMeters of(String operation, @Nullable Long limitMs) {
-        return byName.computeIfAbsent(operation, name -> new OperationMeters(name, limitMs, meters));
+    public OperationMeters of(String operation) {
+        return byName.computeIfAbsent(operation, name -> new OperationMeters(name, meters));
+    }
+
+    public @Nullable OperationMeters find(String operation) {
+        return byName.get(operation);
     }
 
     Collection<OperationMeters> all() {

@@ -1,5 +1,6 @@
 package dev.curfew.internal.telemetry;
 
+import java.util.function.DoubleConsumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
@@ -14,6 +15,10 @@ public class Meters {
 
     public Runnable counter(String name, String... tags) {
         return () -> {};
+    }
+
+    public DoubleConsumer sum(String name, String... tags) {
+        return amount -> {};
     }
 
     /** The timer takes nanoseconds. */

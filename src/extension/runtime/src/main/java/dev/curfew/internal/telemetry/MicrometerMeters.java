@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.util.function.DoubleConsumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -20,6 +21,11 @@ final class MicrometerMeters extends Meters {
 
     @Override
     public Runnable counter(String name, String... tags) {
+        return registry.counter(name, tags)::increment;
+    }
+
+    @Override
+    public DoubleConsumer sum(String name, String... tags) {
         return registry.counter(name, tags)::increment;
     }
 

@@ -2,10 +2,19 @@ package dev.curfew.internal.telemetry;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.curfew.deadline.Criticality;
+import dev.curfew.deadline.Mode;
 import dev.curfew.problem.Problem;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.DoubleConsumer;
 import java.util.function.LongConsumer;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The measurements of one operation's requests and background runs. */
@@ -26,8 +35,18 @@ public final class OperationMeters {
 
     private record Series(String meter, int status, Kind kind) {}
 
+    /** What the settings say now. The limit is the one that it has when it is enforced. */
+    public record InForce(Mode mode, Criticality criticality, @Nullable Long limitMs, @Nullable Duration p99) {}
+
+    /** An alert's rate needs these at zero before their first event. */
+    private record Observed(Runnable expiries, Runnable hangUps, DoubleConsumer wastedSeconds) {}
+
     final String name;
-    final @Nullable Long limitMs;
+    final LongAdder wouldStop = new LongAdder();
+    final LongAdder wastedNanos = new LongAdder();
+    volatile InForce inForce = new InForce(Mode.ENFORCE, Criticality.NORMAL, null, null);
+    private @Nullable Observed observed;
+    private final Set<String> gauges = new HashSet<>();
     final LatencyWindow window = new LatencyWindow();
 
     private final Meters meters;
@@ -36,13 +55,57 @@ public final class OperationMeters {
     private final Map<String, Runnable> refusals = new ConcurrentHashMap<>();
     private volatile @Nullable LongConsumer budgets;
 
-    public OperationMeters(String name, @Nullable Long limitMs, Meters meters) {
+    public OperationMeters(String name, Meters meters) {
         this.name = name;
-        this.limitMs = limitMs;
         this.meters = meters;
-        if (limitMs != null) {
-            meters.gauge("curfew.limit.seconds", () -> limitMs / 1000.0, "operation", name);
+    }
+
+    public synchronized void show(InForce next) {
+        InForce before = inForce;
+        inForce = next;
+        if (next.mode() != before.mode() || !Objects.equals(next.limitMs(), before.limitMs())) {
+            window.forgetIfCutShort();
         }
+        gauge("curfew.mode", now -> switch (now.mode()) {
+            case OFF -> 0;
+            case OBSERVE -> 1;
+            case ENFORCE -> 2;
+        });
+        gauge("curfew.limit.seconds", now -> now.limitMs() == null ? Double.NaN : now.limitMs() / 1000.0);
+        gauge(
+                "curfew.p99.setting.seconds",
+                now -> now.p99() == null ? Double.NaN : now.p99().toMillis() / 1000.0);
+        if (next.mode() == Mode.OBSERVE) {
+            observed();
+        }
+    }
+
+    private synchronized Observed observed() {
+        if (observed == null) {
+            observed = new Observed(
+                    meters.counter("curfew.would.stop", "operation", name, "reason", "deadline-exceeded"),
+                    meters.counter("curfew.would.stop", "operation", name, "reason", "caller-gone"),
+                    meters.sum("curfew.wasted.seconds", "operation", name));
+        }
+        return observed;
+    }
+
+    /** It exists from its first value on. */
+    private void gauge(String meter, ToDoubleFunction<InForce> value) {
+        if (!Double.isNaN(value.applyAsDouble(inForce)) && gauges.add(meter)) {
+            meters.gauge(meter, () -> value.applyAsDouble(inForce), "operation", name);
+        }
+    }
+
+    public void recordWouldStop(boolean expired) {
+        Observed counters = observed();
+        (expired ? counters.expiries() : counters.hangUps()).run();
+        wouldStop.increment();
+    }
+
+    public void recordWaste(long nanos) {
+        observed().wastedSeconds().accept(nanos / 1e9);
+        wastedNanos.add(nanos);
     }
 
     /** For a request that had a budget. */

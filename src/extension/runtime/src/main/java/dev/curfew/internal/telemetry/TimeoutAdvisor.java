@@ -8,6 +8,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +17,18 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class TimeoutAdvisor {
     private static final long WINDOW_MS = 120_000;
-    private static final long MIN_SAMPLES = 1000;
+
     private static final long MIN_LIMIT_MS = 250;
 
     record Advice(
+            String mode,
+            String criticality,
             double p99Ms,
             long samples,
             long cutShort,
             @Nullable Long limitMs,
+            long wouldStop,
+            long wastedMs,
             @Nullable String suggestion) {}
 
     private final Vertx vertx;
@@ -44,28 +49,45 @@ public final class TimeoutAdvisor {
         vertx.cancelTimer(timer);
     }
 
-    /** Not through the application's own mapper, whose settings could rename or leave out members. */
     public void serve(RoutingContext request) {
-        Map<String, Object> all = new TreeMap<>();
-        for (OperationMeters served : operations.all()) {
-            Advice advice = advise(
-                    served.name,
-                    served.limitMs,
-                    served.window.summary(),
-                    settings.p99Multiplier(),
-                    settings.networkRtt().toMillis());
-            all.put(served.name, advice);
-        }
         request.response()
                 .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                .end(new ObjectMapper().valueToTree(all).toString());
+                .end(json());
     }
 
-    /** With over 1% cut short, the true p99 lies somewhere beyond the limit, so there is nothing to suggest. */
-    static Advice advise(String operation, @Nullable Long limitMs, Summary seen, double multiplier, long roundTripMs) {
+    /** Not through the application's own mapper, whose settings could rename or leave out members. */
+    public String json() {
+        Map<String, Advice> all = new TreeMap<>();
+        for (OperationMeters served : operations.all()) {
+            OperationMeters.InForce now = served.inForce;
+            Summary seen = served.window.summary();
+            all.put(
+                    served.name,
+                    new Advice(
+                            now.mode().name().toLowerCase(Locale.ROOT),
+                            now.criticality().name().toLowerCase(Locale.ROOT),
+                            seen.p99Ms(),
+                            seen.samples(),
+                            seen.cutShort(),
+                            now.limitMs(),
+                            served.wouldStop.sum(),
+                            served.wastedNanos.sum() / 1_000_000,
+                            suggest(
+                                    served.name,
+                                    seen,
+                                    settings.p99Multiplier(),
+                                    settings.networkRtt().toMillis())));
+        }
+        return new ObjectMapper().valueToTree(all).toString();
+    }
+
+    /** With over 1% cut short, the true p99 lies somewhere beyond the limit, and only observing can find it. */
+    static @Nullable String suggest(String operation, Summary seen, double multiplier, long roundTripMs) {
+        String prefix = "curfew.operations." + operation;
+        if (seen.cutShort() * 100 > seen.samples()) {
+            return prefix + ".mode=observe";
+        }
         long p99Ms = (long) Math.ceil(Math.max(1, Math.max(seen.p99Ms(), (MIN_LIMIT_MS - roundTripMs) / multiplier)));
-        boolean sound = seen.samples() >= MIN_SAMPLES && seen.cutShort() * 100 <= seen.samples();
-        String line = "curfew.operations." + operation + ".p99=" + p99Ms + "ms";
-        return new Advice(seen.p99Ms(), seen.samples(), seen.cutShort(), limitMs, sound ? line : null);
+        return seen.samples() < LatencyWindow.ENOUGH ? null : prefix + ".p99=" + p99Ms + "ms";
     }
 }
