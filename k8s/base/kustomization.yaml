@@ -10,5 +10,7 @@ resources:
 configMapGenerator:
   - name: settings
     envs: [settings.env]
-  - name: p99
-    files: [p99.properties]
+  # But this one keeps its name, so the kubelet changes the file in the running pods.
+  - name: live
+    files: [live.properties]
+    options: {disableNameSuffixHash: true}

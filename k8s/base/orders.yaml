@@ -79,14 +79,14 @@ spec:
           # No subPath: the kubelet would stop updating the files, and tokens and passwords could not rotate.
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
-            - {name: p99, mountPath: /etc/curfew/p99, readOnly: true}
+            - {name: live, mountPath: /etc/curfew/live, readOnly: true}
             - {name: tokens, mountPath: /etc/curfew/tokens, readOnly: true}
             - {name: database, mountPath: /etc/curfew/database, readOnly: true}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
-        - name: p99
-          configMap: {name: p99}
+        - name: live
+          configMap: {name: live}
         - name: database
           secret:
             secretName: orders-database

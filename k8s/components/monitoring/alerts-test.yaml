@@ -1,4 +1,4 @@
-# For `promtool test rules`, beside a rules.yaml that holds the `spec` of alerts.yaml.
+# For `promtool test rules`, beside a rules.yaml that holds the groups of alerts.yaml and shop-alerts.yaml.
 rule_files: [rules.yaml]
 tests:
   - name: tiny budgets, hang-ups and callers' mistakes alert nobody
@@ -44,25 +44,31 @@ tests:
         values: 0x30
       - series: 'up{job="curfew", service="payments", pod="c"}'
         values: 0x30
+      - series: 'curfew_mode{job="curfew", service="orders", operation="get-item"}'
+        values: 2x30
+      - series: 'curfew_mode{job="curfew", service="payments", operation="charge"}'
+        values: 2 stale
+      - series: 'up{job="another"}'
+        values: 0x30
     alert_rule_test:
       - {alertname: CurfewDown, eval_time: 1m}
       - alertname: CurfewDown
         eval_time: 30m
         exp_alerts:
-          - exp_labels: {severity: critical, service: payments}
+          - exp_labels: {severity: critical, job: curfew, service: payments}
             exp_annotations: {summary: "No pod of payments answers Prometheus."}
 
-  - name: a service without pods is down
+  - name: a service of the shop has no pods
     interval: 1m
     input_series:
       - series: 'up{job="curfew", service="payments", pod="a"}'
         values: 1x30
     alert_rule_test:
-      - alertname: CurfewDown
+      - alertname: ShopServiceMissing
         eval_time: 30m
         exp_alerts:
           - exp_labels: {severity: critical, job: curfew, service: orders}
-            exp_annotations: {summary: "No pod of orders answers Prometheus."}
+            exp_annotations: {summary: "Prometheus finds no pod of orders."}
 
   - name: a flood of tiny budgets hides no failure
     interval: 1m

@@ -4,6 +4,7 @@ kind: Component
 resources:
   - scrape.yaml
   - alerts.yaml
+  - shop-alerts.yaml
 configMapGenerator:
   - name: curfew-dashboard
     files: [curfew.json=dashboard.json]

@@ -1,4 +1,4 @@
-# The alerts and the dashboard expect job="curfew", and the labels namespace, service and pod.
+# The shop's pods get job="curfew", and service="orders" or "payments".
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:

@@ -4,7 +4,7 @@ import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.shop.operations.Customer;
-import dev.curfew.shop.operations.Load;
+import dev.curfew.testing.Load;
 import dev.curfew.testing.Postgres;
 import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
@@ -30,7 +30,8 @@ class RollingUpdateIT {
                 var killed = Service.on(database).app(release);
                 var first = Service.on(database).app(release);
                 var second = Service.on(database).app(release)) {
-            database.execute("""
+            database.execute(
+                    """
                     ALTER TABLE orders ALTER COLUMN item_id TYPE varchar(255) COLLATE "C";
                     INSERT INTO orders (id, key_id, total_cents, qty, owner, item_id, status)
                     SELECT id, id, 1, 1, 'earlier', 'item-' || n % 1000, 'paid'

@@ -38,6 +38,7 @@ final class Cluster implements AutoCloseable {
         secrets.put("orders-database", login(ordersDatabase));
         secrets.put("payments-database", login(postgres.newDatabase()));
         secrets.put("service-tokens", new HashMap<>(Map.of("send", SERVICE_TOKEN, "accept", SERVICE_TOKEN)));
+        configMap("settings").replace("CURFEW_DEADLINE_WARM_UP", "1ms");
         configMap("settings").putAll(variables);
         configMap("identity")
                 .replace(
@@ -58,8 +59,9 @@ final class Cluster implements AutoCloseable {
         Manifests.all(Deployment.class).forEach(this::mountVolumes);
     }
 
-    void pasteP99(String line) {
-        configMap("p99").merge("p99.properties", line + "\n", String::concat);
+    void addLiveSetting(String line) {
+        configMap("live").merge("live.properties", line + "\n", String::concat);
+        Manifests.all(Deployment.class).forEach(this::mountVolumes);
     }
 
     /** A new pod, not yet started. */

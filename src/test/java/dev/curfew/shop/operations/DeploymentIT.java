@@ -4,6 +4,7 @@ import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.testing.Http;
+import dev.curfew.testing.Load;
 import dev.curfew.testing.Service;
 import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
@@ -28,14 +29,13 @@ class DeploymentIT {
         customer.orders().get("/accounts/customer").send().expect(404, "not-found");
         customer.orders().via(CLUSTER.payments.port()).get("/items/lamp").send().expect(404, "not-found");
         int pool = Integer.parseInt(Manifests.configMap("settings").get("QUARKUS_DATASOURCE_REACTIVE_MAX_SIZE"));
-        eventually()
-                .untilAsserted(() ->
-                        assertThat(CLUSTER.ordersDatabase.backends("true")).hasSize(pool));
+        eventually().untilAsserted(() -> assertThat(CLUSTER.ordersDatabase.backends("true"))
+                .hasSize(pool));
         assertThat(CLUSTER.orders.log() + CLUSTER.payments.log()).doesNotContain("Unrecognized configuration");
     }
 
     @Test
-    void aVariableWinsOverTheFileOfP99s() {
+    void aVariableSetsTheDefaultP99() {
         assertThat(CLUSTER.orders
                         .management()
                         .get("/q/timeouts")

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.curfew.testing.Child;
 import dev.curfew.testing.Http;
+import dev.curfew.testing.Load;
 import dev.curfew.testing.Postgres;
 import dev.curfew.testing.Scratch;
 import dev.curfew.testing.Service;
@@ -193,9 +194,11 @@ class IdentityIT {
     void unknownBrokenAndSecretKeysInASetArePassedOver() {
         var signer = new Tokens("ES256");
         byte[] secret = "a secret that the whole world can read".getBytes(UTF_8);
-        String others = """
+        String others =
+                """
                 [{"kty": "AKP", "kid": "new"}, {"kty": "RSA", "kid": "broken"}, {"kty": "oct", "kid": "oct", "k": "%s"},
-                """.formatted(Base64.getUrlEncoder().withoutPadding().encodeToString(secret));
+                """
+                        .formatted(Base64.getUrlEncoder().withoutPadding().encodeToString(secret));
         published = Tokens.jwks(signer).replaceFirst("\\[", others);
         Customer.insist(listOrders(signer));
 
@@ -208,7 +211,10 @@ class IdentityIT {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
             true  | {"roles": ["Wiki", "admin"]}
             true  | {"roles": "admin"}
             false | {"roles": "Wiki admin"}

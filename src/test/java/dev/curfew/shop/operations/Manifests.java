@@ -96,9 +96,11 @@ public final class Manifests {
 
     /** The alerts as a plain Prometheus rule file, in a folder of its own. */
     static Path ruleFile() {
-        JsonNode spec =
-                documents(read(MONITORING.resolve("alerts.yaml"))).get(0).path("spec");
-        return Scratch.file("rules.yaml", spec.toString());
+        var groups = YAML.createArrayNode();
+        for (String file : List.of("alerts.yaml", "shop-alerts.yaml")) {
+            groups.add(documents(read(MONITORING.resolve(file))).get(0).at("/spec/groups/0"));
+        }
+        return Scratch.file("rules.yaml", "{\"groups\": " + groups + "}");
     }
 
     public static Map<String, String> properties(String text) {

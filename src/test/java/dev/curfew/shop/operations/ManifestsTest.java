@@ -51,13 +51,12 @@ class ManifestsTest {
     @Test
     void secretsAreOnlyReferredTo() {
         assertThat(Manifests.all(Secret.class)).isEmpty();
-        assertThat(Manifests.all(Deployment.class))
-                .allSatisfy(
-                        deployment -> assertThat(Cluster.container(deployment).getEnv())
-                                .map(EnvVar::getName)
-                                .as("a variable could not be rotated")
-                                .contains("CURFEW_DB_PASSWORD_FILE")
-                                .noneMatch(name -> name.endsWith("PASSWORD")));
+        assertThat(Manifests.all(Deployment.class)).allSatisfy(deployment -> assertThat(
+                        Cluster.container(deployment).getEnv())
+                .map(EnvVar::getName)
+                .as("a variable could not be rotated")
+                .contains("CURFEW_DB_PASSWORD_FILE")
+                .noneMatch(name -> name.endsWith("PASSWORD")));
     }
 
     @Test
@@ -118,8 +117,10 @@ class ManifestsTest {
 
     @Test
     void everyAlertHasACaseAndARunbookEntry() {
-        var group = Manifests.named(PrometheusRule.class, "curfew").getSpec().getGroups();
-        assertThat(group.get(0).getRules().stream().map(Rule::getAlert).filter(Objects::nonNull))
+        assertThat(Manifests.all(PrometheusRule.class).stream()
+                        .flatMap(file -> file.getSpec().getGroups().get(0).getRules().stream())
+                        .map(Rule::getAlert)
+                        .filter(Objects::nonNull))
                 .isNotEmpty()
                 .allSatisfy(alert -> {
                     assertThat(Manifests.MONITORING.resolve("alerts-test.yaml"))

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.curfew.testing.Answer;
 import dev.curfew.testing.Http;
+import dev.curfew.testing.Load;
+import dev.curfew.testing.Prometheus;
 import dev.curfew.testing.Service;
-import io.fabric8.openshift.api.model.monitoring.v1.PrometheusRule;
-import java.nio.file.Path;
+import io.fabric8.openshift.api.model.monitoring.v1.PodMonitor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,14 +18,10 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 
-/** What an operator sees of the running chain. The last test stops payments. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+/** What an operator sees of the running chain.  */
 @Tag("slow")
 class MonitoringIT {
     private static final Queue<Span> SPANS = new ConcurrentLinkedQueue<>();
@@ -51,44 +47,38 @@ class MonitoringIT {
                 .header("traceparent", "00-" + trace + "-" + caller + "-01")
                 .send()
                 .expect(201);
-        eventually()
-                .untilAsserted(() -> assertThat(tree(trace, caller, Long.MAX_VALUE))
-                        .containsExactlyInAnyOrder(
-                                "orders:POST /orders",
-                                "orders:POST /orders > orders:postgres",
-                                "orders:POST /orders > orders:payments",
-                                "orders:POST /orders > orders:payments > payments:POST /charges",
-                                "orders:POST /orders > orders:payments > payments:POST /charges > payments:postgres",
-                                "orders:POST /orders > orders:postgres"));
-        assertThat(SPANS)
-                .filteredOn(span -> span.traceId().equals(trace))
-                .allSatisfy(span -> assertThat(span.attributes().keySet())
-                        .containsAnyOf("db.query.text", "http.response.status_code"));
+        eventually().untilAsserted(() -> assertThat(tree(trace, caller, Long.MAX_VALUE))
+                .containsExactlyInAnyOrder(
+                        "orders:POST /orders",
+                        "orders:POST /orders > orders:postgres",
+                        "orders:POST /orders > orders:payments",
+                        "orders:POST /orders > orders:payments > payments:POST /charges",
+                        "orders:POST /orders > orders:payments > payments:POST /charges > payments:postgres",
+                        "orders:POST /orders > orders:postgres"));
+        assertThat(SPANS).filteredOn(span -> span.traceId().equals(trace)).allSatisfy(span -> assertThat(
+                        span.attributes().keySet())
+                .containsAnyOf("db.query.text", "http.response.status_code"));
     }
 
     @Test
     void aReplayIsNoErrorAnExpiryHasItsStageAndAnIdleJobMakesNoTrace() {
         String trace = "1bf92f3577b34da6a3ce929d0e0e4736";
         Http.Request order = customer.order().header("traceparent", "00-" + trace + "-00f067aa0ba902b7-01");
-        Stream.generate(order::sendAsync)
-                .limit(4)
-                .toList()
-                .forEach(answer -> answer.join().expect(201));
+        Stream.generate(order::sendAsync).limit(4).toList().forEach(answer -> answer.join()
+                .expect(201));
         order.send().expect(201);
         try (var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
             customer.orders().get("/items?q=traced").timeoutMs(400).send().expect(504);
         }
-        eventually()
-                .until(() -> SPANS.stream()
-                        .anyMatch(span -> "database".equals(span.attributes().get("curfew.stage"))));
+        eventually().until(() -> SPANS.stream()
+                .anyMatch(span -> "database".equals(span.attributes().get("curfew.stage"))));
         assertThat(SPANS)
                 .filteredOn(span -> span.traceId().equals(trace))
                 .isNotEmpty()
                 .noneMatch(Span::failed);
         assertThat(SPANS).extracting(Span::name).doesNotContain("probe-payments", "watch-orders", "claim-orders");
-        assertThat(SPANS)
-                .filteredOn(span -> span.name().equals("postgres"))
-                .noneMatch(span -> span.parentId().isEmpty());
+        assertThat(SPANS).filteredOn(span -> span.name().equals("postgres")).noneMatch(span -> span.parentId()
+                .isEmpty());
     }
 
     @Test
@@ -102,108 +92,57 @@ class MonitoringIT {
                     .send()
                     .expect(504);
         }
-        eventually()
-                .untilAsserted(() -> assertThat(orders.logRecords())
-                        .map(line -> line.path("mdc"))
-                        .filteredOn(fields -> fields.path("requestId").asText().equals("logged-expiry"))
-                        .singleElement()
-                        .satisfies(fields -> {
-                            assertThat(fields.path("traceId").asText()).isEqualTo(trace);
-                            assertThat(fields.path("operation").asText()).isEqualTo("create-order");
-                            assertThat(fields.path("budgetMs").asInt()).isEqualTo(500);
-                            assertThat(fields.path("result").asText()).isNotEmpty();
-                        }));
+        eventually().untilAsserted(() -> assertThat(orders.logRecords())
+                .map(line -> line.path("mdc"))
+                .filteredOn(fields -> fields.path("requestId").asText().equals("logged-expiry"))
+                .singleElement()
+                .satisfies(fields -> {
+                    assertThat(fields.path("traceId").asText()).isEqualTo(trace);
+                    assertThat(fields.path("operation").asText()).isEqualTo("create-order");
+                    assertThat(fields.path("budgetMs").asInt()).isEqualTo(500);
+                    assertThat(fields.path("result").asText()).isNotEmpty();
+                }));
         assertThat(orders.log()).doesNotContain(customer.orders().token());
         assertThat(orders.log().lines()).allMatch(line -> line.startsWith("{"));
     }
 
     @Test
-    void thePastedSuggestionGivesTheLimitOfTheFormula() {
+    void thePastedSuggestionGivesTheLimitOfTheFormulaWithNoRestart() {
         readLamps();
         JsonNode measured = timeouts(orders);
         assertThat(measured.path("samples").asInt()).isGreaterThanOrEqualTo(1000);
         assertThat(measured.path("p99Ms").asDouble()).isGreaterThanOrEqualTo(150);
         assertThat(suggestedMs(measured)).isCloseTo(measured.path("p99Ms").asDouble(), within(1.0));
 
-        CLUSTER.pasteP99(measured.path("suggestion").asText());
-        try (var tuned = CLUSTER.pod("orders").start();
-                var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
-            long limit = Math.round(suggestedMs(measured) * 3 + 20);
-            assertThat(timeouts(tuned).path("limitMs").asLong()).isEqualTo(limit);
-            assertThat(timeouts(tuned).hasNonNull("suggestion"))
-                    .as("too few samples")
-                    .isFalse();
-            Http.Request read = customer.orders().via(tuned.port()).get("/items/lamp");
-            eventually()
-                    .untilAsserted(() -> assertThat(read.send()
-                                    .expect(504)
-                                    .json()
-                                    .path("budgetMs")
-                                    .asLong())
-                            .isEqualTo(limit));
+        CLUSTER.addLiveSetting(measured.path("suggestion").asText());
+        long limit = Math.round(suggestedMs(measured) * 3 + 20);
+        eventually().until(() -> timeouts(orders).path("limitMs").asLong() == limit);
+        try (var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
+            Http.Request read = customer.orders().get("/items/lamp");
+            eventually().untilAsserted(() -> assertThat(
+                            read.send().expect(504).json().path("budgetMs").asLong())
+                    .isEqualTo(limit));
         }
     }
 
     @Test
-    @Order(Integer.MAX_VALUE)
-    void everyQueryOfTheDocsTheDashboardAndTheAlertsFindsData() {
-        try (var prometheus = new Prometheus(CLUSTER)) {
-            eventually().until(() -> prometheus.query("up == 1").size() == 2);
-            assertTheFleetQueryAgreesWithTheProcess(prometheus);
-
-            List<String> queries = dashboardQueries();
-            var rules =
-                    Manifests.named(PrometheusRule.class, "curfew").getSpec().getGroups();
-            // Without its threshold, an alert shows the value that it watches.
-            rules.get(0).getRules().stream()
-                    .map(rule -> rule.getExpr().getStrVal().replaceFirst(" [<>] [0-9.]+\\s*$", ""))
-                    .filter(query -> !query.contains("curfew_keys_")) // The shop has no @Step.
-                    .forEach(queries::add);
-            Http.Request replayed = customer.order();
-            try (var replays = new Load(1, () -> replayed)) {
-                eventually()
-                        .until(() -> !prometheus
-                                .query("curfew_requests_seconds_count{kind='replay'}")
-                                .isEmpty());
-                try (var slow = CLUSTER.ordersDatabase.slow("items", Duration.ofMillis(150));
-                        var tooMany = new Load(
-                                40, () -> customer.orders().get("/items?q=lamp").timeoutMs(400))) {
-                    eventually()
-                            .until(() -> !prometheus
-                                    .query("curfew_refusals_total{reason=~'queue|caller'}")
-                                    .isEmpty());
-                }
-                CLUSTER.payments.close();
-                try (var slow = CLUSTER.ordersDatabase.slow("items", Duration.ofSeconds(30));
-                        var cutShort = new Load(10, () -> customer.orders().get("/items?q=lamp"));
-                        var impatient = new Load(
-                                20, () -> customer.orders().get("/items?q=lamp").timeoutMs(400))) {
-                    eventually()
-                            .untilAsserted(() -> assertThat(queries)
-                                    .filteredOn(query -> prometheus.query(query).isEmpty())
-                                    .isEmpty());
-                }
-            }
+    void theShopsOwnAlertsFindTheirSeries() {
+        var monitor = Manifests.named(PodMonitor.class, "curfew").getSpec();
+        try (var prometheus = new Prometheus(
+                Manifests.ruleFile(),
+                monitor.getPodMetricsEndpoints().get(0).getPath(),
+                Map.of("job: curfew, namespace: curfew, service: orders", orders))) {
+            eventually()
+                    .until(() -> prometheus
+                                    .query("curfew_orders_oldest_pending_seconds")
+                                    .size()
+                            == 1);
+            eventually()
+                    .until(() -> prometheus.query("ALERTS").size() == 1
+                            && prometheus.query("ALERTS{service='orders'}").isEmpty());
+            assertThat(prometheus.query("ALERTS{alertname='ShopServiceMissing', service='payments'}"))
+                    .hasSize(1);
         }
-    }
-
-    private void assertTheFleetQueryAgreesWithTheProcess(Prometheus prometheus) {
-        String documented =
-                Manifests.read(Path.of("docs/operating.md")).replaceFirst("(?s).*```promql(.*?)```.*", "$1");
-        String query = "(" + documented + ") and on (operation) curfew_limit_seconds{operation='get-item'}";
-        Customer.insist(customer.orders().get("/items/lamp"));
-        eventually()
-                .until(() -> !prometheus
-                        .query("curfew_requests_seconds_count{operation='get-item'}")
-                        .isEmpty());
-        assertThat(prometheus.query(query)).as("too few samples").isEmpty();
-        readLamps();
-        double suggested = suggestedMs(timeouts(orders));
-        // Prometheus knows only the bucket, and neighbouring buckets differ by at most half.
-        eventually()
-                .untilAsserted(() -> assertThat(prometheus.query(query))
-                        .singleElement()
-                        .satisfies(fleet -> assertThat(fleet).isBetween(suggested / 1.5, suggested * 1.5)));
     }
 
     /** Over a thousand reads, of which enough are slow to set the p99. */
@@ -226,16 +165,6 @@ class MonitoringIT {
         String line = timeouts.path("suggestion").asText();
         assertThat(line).matches("curfew\\.operations\\.get-item\\.p99=\\d+ms");
         return Double.parseDouble(line.replaceAll(".*=|ms", ""));
-    }
-
-    private static List<String> dashboardQueries() {
-        var queries = new ArrayList<>(Answer.parse(Manifests.read(Manifests.MONITORING.resolve("dashboard.json")))
-                .findValuesAsText("expr"));
-        assertThat(queries).isNotEmpty();
-        queries.replaceAll(query -> query.replace("$__rate_interval", "1m")
-                .replace("$namespace", "curfew")
-                .replace("$service", ".+"));
-        return queries;
     }
 
     /** The path to each span under a parent. None may have more time than its parent. */

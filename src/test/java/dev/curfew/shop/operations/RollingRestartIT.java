@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.testing.Child;
 import dev.curfew.testing.Http;
+import dev.curfew.testing.Load;
 import dev.curfew.testing.Postgres;
 import dev.curfew.testing.Programs;
 import dev.curfew.testing.Scratch;
@@ -69,7 +70,8 @@ class RollingRestartIT {
 
     private String configuration(Service a, Service b) {
         return Scratch.file(
-                        "haproxy.cfg", """
+                        "haproxy.cfg",
+                        """
                 global
                   log stdout format raw daemon
                 listen curfew
@@ -88,7 +90,8 @@ class RollingRestartIT {
                   default-server check inter 500ms fall 1 rise 1
                   server a 127.0.0.1:%d port %d
                   server b 127.0.0.1:%d port %d
-                """.formatted(front, a.port(), a.managementPort(), b.port(), b.managementPort()))
+                """
+                                .formatted(front, a.port(), a.managementPort(), b.port(), b.managementPort()))
                 .toString();
     }
 }

@@ -1,10 +1,7 @@
-package dev.curfew.shop.operations;
+package dev.curfew.testing;
 
 import static dev.curfew.testing.Patience.eventually;
 
-import dev.curfew.testing.Answer;
-import dev.curfew.testing.Http;
-import dev.curfew.testing.Unchecked;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +44,8 @@ public final class Load implements AutoCloseable {
     private static String send(Http.Request request) {
         try {
             Answer answer = request.send();
-            return answer.status() + (answer.status() < 400 ? "" : " " + answer.text("code"));
+            boolean problem = String.valueOf(answer.header("Content-Type")).contains("problem+json");
+            return answer.status() + (problem ? " " + answer.text("code") : "");
         } catch (IllegalStateException noAnswer) {
             return noAnswer.toString();
         }

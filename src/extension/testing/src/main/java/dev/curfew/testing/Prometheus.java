@@ -1,34 +1,33 @@
-package dev.curfew.shop.operations;
+package dev.curfew.testing;
 
-import dev.curfew.testing.Child;
-import dev.curfew.testing.Http;
-import dev.curfew.testing.Programs;
-import dev.curfew.testing.Scratch;
-import io.fabric8.openshift.api.model.monitoring.v1.PodMonitor;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** A real Prometheus with our rules, which scrapes a cluster and labels it as the PodMonitor does. */
-final class Prometheus implements AutoCloseable {
+/** A real Prometheus on loopback, which scrapes and evaluates twice a second. */
+public final class Prometheus implements AutoCloseable {
     private final int port = Scratch.port();
+    private final long startSeconds = Instant.now().getEpochSecond();
     private final Child process;
 
-    Prometheus(Cluster cluster) {
-        var monitor = Manifests.named(PodMonitor.class, "curfew").getSpec();
-        Path configuration = Scratch.file("prometheus.yaml", """
-                global: {scrape_interval: 1s, evaluation_interval: 1s}
+    /** Each target is given with its labels, as in {@code job: orders, pod: orders-1}. */
+    public Prometheus(Path rules, String metricsPath, Map<String, Service> targets) {
+        String scraped = targets.entrySet().stream()
+                .map(target -> "{targets: ['127.0.0.1:%s'], labels: {%s}}"
+                        .formatted(target.getValue().managementPort(), target.getKey()))
+                .collect(Collectors.joining(", "));
+        Path configuration = Scratch.file(
+                "prometheus.yaml",
+                """
+                global: {scrape_interval: 500ms, evaluation_interval: 500ms}
                 rule_files: [%s]
-                scrape_configs:
-                  - job_name: curfew
-                    metrics_path: %s
-                    static_configs:
-                      - {targets: ["127.0.0.1:%d"], labels: {namespace: curfew, service: orders, pod: orders-1}}
-                      - {targets: ["127.0.0.1:%d"], labels: {namespace: curfew, service: payments, pod: payments-1}}
-                """.formatted(
-                        Manifests.ruleFile(),
-                        monitor.getPodMetricsEndpoints().get(0).getPath(),
-                        cluster.orders.managementPort(),
-                        cluster.payments.managementPort()));
+                scrape_configs: [{job_name: any, metrics_path: %s, static_configs: [%s]}]
+                """
+                        .formatted(rules, metricsPath, scraped));
         process = Child.start(
                 Programs.require("prometheus"),
                 "--config.file=" + configuration,
@@ -37,18 +36,36 @@ final class Prometheus implements AutoCloseable {
         process.await(() -> process.log().contains("ready to receive"));
     }
 
+    public String url() {
+        return "http://127.0.0.1:" + port;
+    }
+
     /** The value of each series in the result, unless it is NaN. */
-    List<Double> query(String expression) {
+    public List<Double> query(String expression) {
+        return ask("query?", expression)
+                .map(series -> series.at("/value/1").asDouble())
+                .filter(value -> !value.isNaN())
+                .toList();
+    }
+
+    /** Whether it has had a value at any time. */
+    public boolean hasEverHad(String expression) {
+        return ask(
+                        "query_range?step=1&start=" + startSeconds + "&end="
+                                + (Instant.now().getEpochSecond() + 1) + "&",
+                        expression)
+                .flatMap(series -> series.path("values").valueStream())
+                .anyMatch(sample -> !sample.get(1).asText().equals("NaN"));
+    }
+
+    private Stream<JsonNode> ask(String api, String expression) {
         return Http.at(port)
-                .get("/api/v1/query?query=" + Http.encode(expression))
+                .get("/api/v1/" + api + "query=" + Http.encode(expression))
                 .send()
                 .expect(200)
                 .json()
                 .at("/data/result")
-                .valueStream()
-                .map(series -> series.at("/value/1").asDouble())
-                .filter(value -> !value.isNaN())
-                .toList();
+                .valueStream();
     }
 
     @Override

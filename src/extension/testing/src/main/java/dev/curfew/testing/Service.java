@@ -194,6 +194,7 @@ public final class Service implements AutoCloseable {
                 .lines()
                 .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
                 .filter(line -> Stream.of(labels).allMatch(line::contains))
+                .map(line -> line.replaceFirst(" # \\{.*", "")) // An exemplar.
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
                 .sum();
     }
