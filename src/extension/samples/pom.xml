@@ -89,6 +89,7 @@
         <module>keys-orm</module>
         <module>keys-reactive</module>
         <module>booking</module>
+        <module>chain</module>
         <module>load</module>
       </modules>
     </profile>

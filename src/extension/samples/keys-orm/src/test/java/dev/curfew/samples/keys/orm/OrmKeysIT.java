@@ -30,12 +30,13 @@ class OrmKeysIT extends KeysContract {
 
     @Test
     void plainJdbcCommitsWithTheKeyOrNotAtAll() {
-        assertReplay(post("/jdbc", "ok").send().expect(201), post("/jdbc", "ok").send());
+        assertReplay(
+                post("/jdbc", "201").send().expect(201), post("/jdbc", "201").send());
         assertThat(rig.payments(name)).isEqualTo(1);
 
         fresh("/jdbc", "503").send().expect(503);
         assertThat(rig.payments(name)).isZero();
-        post("/jdbc", "ok").send().expect(201);
+        post("/jdbc", "201").send().expect(201);
         assertThat(rig.payments(name)).isEqualTo(1);
     }
 

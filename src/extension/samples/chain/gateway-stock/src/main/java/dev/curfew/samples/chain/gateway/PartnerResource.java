@@ -1,0 +1,68 @@
+package dev.curfew.samples.chain.gateway;
+
+import io.smallrye.mutiny.Uni;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.ProcessingException;
+import jakarta.ws.rs.WebApplicationException;
+import jakarta.ws.rs.client.Client;
+import jakarta.ws.rs.client.ClientBuilder;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.eclipse.microprofile.faulttolerance.Retry;
+import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
+import org.eclipse.microprofile.rest.client.inject.RestClient;
+
+/** Calls a third party in each of the ways that there are. A failure is answered with its class and its cause's. */
+@Path("/partner/{how}")
+public class PartnerResource {
+    @RegisterRestClient(configKey = "partner")
+    public interface Partner {
+        @GET
+        String plain();
+
+        @GET
+        String quickQuote();
+
+        @GET
+        String hedged();
+
+        @GET
+        String secret();
+
+        @GET
+        @Retry(maxRetries = 2, jitter = 0)
+        Uni<String> retried();
+    }
+
+    private final Client built = ClientBuilder.newClient();
+
+    @RestClient
+    Partner partner;
+
+    @ConfigProperty(name = "next")
+    String url;
+
+    @GET
+    public String call(String how) {
+        try {
+            return switch (how) {
+                case "quick" -> partner.quickQuote();
+                case "hedged" -> partner.hedged();
+                case "secret" -> partner.secret();
+                case "retried" -> partner.retried().await().indefinitely();
+                case "retried-here" -> retriedHere();
+                case "built" -> built.target(url).request().get(String.class);
+                default -> partner.plain();
+            };
+        } catch (ProcessingException failure) {
+            return "failed for " + failure.getCause().getClass().getSimpleName();
+        } catch (WebApplicationException refused) {
+            return "status " + refused.getResponse().getStatus();
+        }
+    }
+
+    @Retry(maxRetries = 2, jitter = 0)
+    String retriedHere() {
+        return partner.hedged();
+    }
+}
