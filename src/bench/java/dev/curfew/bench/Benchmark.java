@@ -14,7 +14,7 @@ public final class Benchmark {
     private static final List<Section> SECTIONS = List.of(
             new StartUp(),
             new Throughput(),
-            new Pooler(),
+            new Network(),
             new Overload(),
             new NoHarm(),
             new Goodput(),
@@ -23,6 +23,8 @@ public final class Benchmark {
             new Neighbours(),
             new Pods(),
             new Clients(),
+            new ClientLatency(),
+            new Modes(),
             new KeyedWrites(),
             new Memory(),
             new Sweep());

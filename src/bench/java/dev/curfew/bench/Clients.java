@@ -10,9 +10,10 @@ import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 
 /** The ordinary services of src/extension/samples, each with the extension and without it. */
 final class Clients implements Section {
@@ -20,9 +21,45 @@ final class Clients implements Section {
     private static final String WITH = "with";
 
     /** The least goodput is in percent, or zero for a client that has no pool. */
-    private record Client(String name, String sample, String path, int leastGoodput) {}
+    record Client(String name, String sample, String path, int leastGoodput) {
+        /** Its work takes no time. */
+        Workload quick() {
+            return new Workload(name, Rig.CALLERS, 200, "", n -> Request.get(n, path + "?seconds=0"));
+        }
 
-    private static final List<Client> CLIENTS = List.of(
+        /** With no settings, it is the build without the extension. */
+        Server start(String label, TestDatabase database, String peerUrl, Map<String, String> settings) {
+            Service service = Service.plain(database);
+            settings.forEach(service::set);
+            service.app(Path.of(
+                            "src/extension/samples",
+                            sample,
+                            settings.isEmpty() ? "target/stock" : "target",
+                            "quarkus-app"))
+                    .jvm("-Xmx256m", "-XX:+UseSerialGC")
+                    .set("curfew.deadline.p99", "600ms")
+                    .set("quarkus.datasource.reactive.max-size", Rig.POOL)
+                    .set("quarkus.datasource.jdbc.max-size", Rig.POOL)
+                    .set("quarkus.rest-client.plain.url", peerUrl)
+                    // The stock client loses a connection to each caller that hangs up, as wrk's do after every round.
+                    .set("quarkus.rest-client.plain.connection-pool-size", 5_000)
+                    .set("quarkus.rest-client.named.url", peerUrl)
+                    .set("quarkus.grpc.clients.sleeper.port", service.port())
+                    .start();
+            return new Server(label, service.port(), service.process(), database);
+        }
+
+        /** With the extension, and without. */
+        List<Server> startBoth(Supplier<TestDatabase> databases, String peerUrl) {
+            return List.of(
+                    start(WITH, databases.get(), peerUrl, Map.of("curfew.mode", "enforce")),
+                    start("without", databases.get(), peerUrl, Map.of()));
+        }
+    }
+
+    static final String NO_PEER = "http://127.0.0.1:1";
+
+    static final List<Client> CLIENTS = List.of(
             new Client("pool", "reactive", "/pool/sleep", 90),
             new Client("hibernate-reactive", "reactive", "/panache/sleep", 90),
             new Client("jdbc", "jdbc", "/jdbc/sleep", 80),
@@ -67,25 +104,13 @@ final class Clients implements Section {
     }
 
     private void compare(Rig rig, Client client, HttpProxy peer, Report report) {
-        List<Server> both =
-                List.of(start(rig, client, WITH, "target", peer), start(rig, client, "without", "target/stock", peer));
-        var quick = new Workload(
-                client.name(),
-                Rig.CALLERS,
-                200,
-                "",
-                n -> Request.get(n, client.path() + "?seconds=0").timeout(2_000));
+        List<Server> both = client.startBoth(rig.postgres::newDatabase, peer.url());
         List<Runner> runners = both.stream()
-                .map(server -> Throughput.warm(rig, server.name(), server, quick))
+                .map(server -> Throughput.warm(rig, server.name(), server, client.quick()))
                 .toList();
         Throughput.rounds(rig, List.of(runners));
         Throughput.tabulate("Clients, with the extension and without", runners, report);
-        // Each round is set against the one next to it in time, since the machine's speed drifts.
-        List<Round> ours = runners.get(0).rounds();
-        List<Round> stock = runners.get(1).rounds();
-        double cost = Round.median(
-                IntStream.range(0, ours.size()).boxed().toList(),
-                round -> 100 - 100 * ours.get(round).rate() / stock.get(round).rate());
+        double cost = -Throughput.percentMore(runners.get(0), runners.get(1), Round::rate);
         report.target(
                 "The extension's cost to `" + client.name() + "`",
                 "at most 10%",
@@ -119,23 +144,5 @@ final class Clients implements Section {
         }
         List<Call> calls = Overload.offer(rig, server, surge);
         return Surge.of(server.name(), QUERY_MILLIS, 5, length, calls, 0).goodput();
-    }
-
-    private static Server start(Rig rig, Client client, String name, String folder, HttpProxy peer) {
-        TestDatabase database = rig.postgres.newDatabase();
-        Service service = Service.plain(database);
-        service.app(Path.of("src/extension/samples", client.sample(), folder, "quarkus-app"))
-                .jvm("-Xmx256m", "-XX:+UseSerialGC")
-                .set("curfew.deadline.p99", "600ms")
-                .set("quarkus.datasource.reactive.max-size", Rig.POOL)
-                .set("quarkus.datasource.jdbc.max-size", Rig.POOL)
-                .set("quarkus.rest-client.plain.url", peer.url())
-                // The stock client loses a connection to each caller that hangs up, as wrk's do after every round.
-                .set("quarkus.rest-client.plain.connection-pool-size", 5_000)
-                .set("quarkus.rest-client.named.url", peer.url())
-                .set("curfew.downstream.named.url", peer.url())
-                .set("quarkus.grpc.clients.sleeper.port", service.port())
-                .start();
-        return new Server(name, service.port(), service.process(), database);
     }
 }

@@ -35,6 +35,7 @@ final class KeyedWrites implements Section {
                 .jvm("-Xmx256m", "-XX:+UseSerialGC")
                 .set("quarkus.datasource.jdbc.url", "jdbc:" + database.url())
                 .set("quarkus.datasource.jdbc.max-size", Rig.POOL)
+                .set("curfew.deadline.p99", "600ms")
                 .launch()) {
             service.process().await(() -> service.log().contains("Installed features"));
             var server = new Server(Server.CURFEW, service.port(), service.process(), database);

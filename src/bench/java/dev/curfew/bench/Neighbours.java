@@ -42,12 +42,8 @@ final class Neighbours implements Section {
     }
 
     private static Workload others(Workload all) {
-        return new Workload(
-                all.name(),
-                Rig.CALLERS - 1,
-                all.status(),
-                all.text(),
-                n -> all.requests().apply(n + 1));
+        return new Workload(all.name(), Rig.CALLERS - 1, all.status(), all.text(), n -> all.requests()
+                .apply(n + 1));
     }
 
     @Override
@@ -163,7 +159,8 @@ final class Neighbours implements Section {
     /** No index helps with one character that no item has, so each of these searches reads the whole table. */
     private static void greedySearch(Rig rig, Server server, Report report) {
         rig.load(server, 1_000_000, "shop");
-        var slow = new Workload("slow", 1, 200, "", n -> Request.get(0, "/items?q=%7E"));
+        var slow = new Workload(
+                "slow", 1, 200, "", n -> Request.get(0, "/items?q=%7E").timeout(2_000));
         Workload quick = others(SHOP.search("common", "q=steel", "Steel"));
         rig.wrk.run(server, quick, 3, 4);
         double seconds = rig.options.seconds(8);
@@ -181,10 +178,8 @@ final class Neighbours implements Section {
         double share = OpenLoop.goodShare(calls, call -> call.workload().equals(others));
         Report.progress(
                 "%s, %s: %.1f%%, %s",
-                server.name(),
-                what,
-                share,
-                OpenLoop.statuses(calls, call -> call.workload().equals(others)));
+                server.name(), what, share, OpenLoop.statuses(calls, call -> call.workload()
+                        .equals(others)));
         report.table("One slow row or caller", "Trouble", "Service", "Others answered in time")
                 .row(what, server.name(), number(share, 1, "%"));
         if (server.name().equals(Server.CURFEW)) {

@@ -101,7 +101,7 @@ final class Overload implements Section {
     }
 
     private static void warm(Rig rig, Server server) {
-        Workload quick = SHOP.mixedBudgets();
+        Workload quick = SHOP.getItem();
         WarmUp.untilSteady(rig, server, "get-item", burst -> rig.wrk.run(server, quick, burst));
         // Refusals, expiries and new connections run other code, in the driver too.
         double length = Math.min(5, rig.options.warmUpSeconds) * 1_000;

@@ -144,12 +144,13 @@ final class Rig {
         Shell.run(binaries.resolve("psql"), "-X", "-vON_ERROR_STOP=1", List.of(arguments), Server.url(database));
     }
 
-    private Server start(String name, TestDatabase database) {
-        Server server = switch (name) {
-            case Server.CURFEW -> launchCurfew(database);
-            case Server.BESIDE -> launchOtherBuild(database);
-            default -> launchPeer(name, database);
-        };
+    Server start(String name, TestDatabase database) {
+        Server server =
+                switch (name) {
+                    case Server.CURFEW -> launchCurfew(database);
+                    case Server.BESIDE -> launchOtherBuild(database);
+                    default -> launchPeer(name, database);
+                };
         server.process().await(() -> answers(server));
         return server;
     }

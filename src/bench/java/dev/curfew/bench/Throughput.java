@@ -19,18 +19,14 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** Requests a second when all is well, beside the peers and beside pgbench. */
 final class Throughput implements Section {
     private static final Workloads SHOP = new Workloads(Rig.ITEMS);
     private static final List<Workload> WORKLOADS = List.of(
-            SHOP.getItem(),
-            SHOP.mixedBudgets(),
-            SHOP.oneConnection(),
-            SHOP.spentBudget(),
-            SHOP.charge(),
-            SHOP.replay(),
-            SHOP.createOrder());
+            SHOP.getItem(), SHOP.oneConnection(), SHOP.spentBudget(), SHOP.charge(), SHOP.replay(), SHOP.createOrder());
 
     record Sample(Round round, double cpuMicros) {}
 
@@ -100,10 +96,24 @@ final class Throughput implements Section {
         }
     }
 
+    /** In percent. Each round is set against the one next to it in time, since the machine's speed drifts. */
+    static double percentMore(Runner one, Runner other, ToDoubleFunction<Round> figure) {
+        return Round.median(
+                IntStream.range(0, one.rounds().size()).boxed().toList(),
+                round -> 100
+                                * figure.applyAsDouble(one.rounds().get(round))
+                                / figure.applyAsDouble(other.rounds().get(round))
+                        - 100);
+    }
+
     static Runner warm(Rig rig, String name, Server server, Workload workload) {
+        return warm(rig, name, server, workload, workload.name().equals("one-connection") ? 1 : Wrk.CONNECTIONS);
+    }
+
+    static Runner warm(Rig rig, String name, Server server, Workload workload, int connections) {
         double seconds = rig.options.seconds(3);
-        int connections = workload.name().equals("one-connection") ? 1 : Wrk.CONNECTIONS;
-        WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst, connections));
+
+        WarmUp.untilSteady(rig, server, workload.name(), burst -> rig.wrk.run(server, workload, burst));
         try (Callers callers = rig.callers(server)) {
             callers.check(workload);
         }
@@ -119,7 +129,7 @@ final class Throughput implements Section {
         List<Runner> runners = new ArrayList<>();
         for (Server server : workload.name().equals("create-order") ? List.of(rig.curfew()) : rig.servers) {
             runners.add(warm(rig, server.name(), server, workload));
-            if (server.name().equals(CURFEW) && workload.name().matches("get-item|mixed-budgets")) {
+            if (server.name().equals(CURFEW) && workload.name().equals("get-item")) {
                 runners.add(warm(rig, unshared.name(), unshared, workload));
             } else if (server.name().equals(QUARKUS) && workload.name().matches("get-item|one-connection")) {
                 runners.add(warm(rig, "Quarkus, no timeout", server, Workloads.plain(workload)));
@@ -186,7 +196,6 @@ final class Throughput implements Section {
                 new Target("charge", 2, GO, rates.applyAsDouble("charge", GO)),
                 new Target("charge", 0.8, "pgbench", rates.applyAsDouble("charge", "pgbench")),
                 new Target("get-item", 2, GO, rates.applyAsDouble("get-item", GO)),
-                new Target("mixed-budgets", 2, GO, rates.applyAsDouble("mixed-budgets", GO)),
                 new Target("one-connection", 0.9, GO, rates.applyAsDouble("one-connection", GO)),
                 new Target("spent-budget", 1, "the faster peer", fasterPeer),
                 new Target("replay", 1.5, "Curfew's `charge`", rates.applyAsDouble("charge", CURFEW)),

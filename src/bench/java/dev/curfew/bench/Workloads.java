@@ -22,10 +22,6 @@ record Workloads(int rows) {
         return read("get-item", ITEM, this::item);
     }
 
-    Workload mixedBudgets() {
-        return read("mixed-budgets", ITEM, n -> item(n).timeout(400 + n % 1401));
-    }
-
     Workload oneConnection() {
         return read("one-connection", ITEM, this::item);
     }

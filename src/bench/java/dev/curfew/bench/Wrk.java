@@ -53,9 +53,16 @@ final class Wrk {
         return Scratch.file(
                 "requests",
                 IntStream.range(0, workload.span())
-                        .mapToObj(workload.requests())
+                        .mapToObj(n -> withBudget(workload.requests().apply(n), n))
                         .map(Wrk::text)
                         .collect(Collectors.joining()));
+    }
+
+    /** As in a real chain, neighbouring requests have budgets that are far apart. */
+    private static Request withBudget(Request request, int n) {
+        return request.headers().containsKey("X-Request-Timeout-Ms")
+                ? request
+                : request.timeout(400 + (int) (n * 7919L % 1401));
     }
 
     private static String text(Request request) {
