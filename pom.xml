@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.curfew</groupId>
   <artifactId>curfew-parent</artifactId>
-  <version>2.0.0</version>
+  <version>3.0.0</version>
   <packaging>pom</packaging>
   <name>Curfew</name>
   <description>A Quarkus extension with which no work outlives its caller, and a shop built on it.</description>

@@ -9,7 +9,7 @@ resources:
 #   - ../../components/istio
 #   - ../../components/pgbouncer
 images:
-  - {name: curfew, newName: curfew, newTag: 2.0.0}
+  - {name: curfew, newName: curfew, newTag: 3.0.0}
 configMapGenerator:
   - name: identity
     literals:

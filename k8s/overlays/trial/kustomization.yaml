@@ -6,7 +6,7 @@ resources:
   - ../../base
   - postgres.yaml
 images:
-  - {name: curfew, newName: curfew, newTag: 2.0.0}
+  - {name: curfew, newName: curfew, newTag: 3.0.0}
 configMapGenerator:
   - name: identity
     literals:

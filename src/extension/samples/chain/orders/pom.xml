@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.curfew</groupId>
     <artifactId>curfew-sample-chain</artifactId>
-    <version>2.0.0</version>
+    <version>3.0.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>curfew-sample-chain-orders</artifactId>
