@@ -1,4 +1,4 @@
-# An overlay adds the namespace's name, the image and the ConfigMap `identity`. Secrets are made apart: see docs/operating.md.
+# An overlay adds the namespace's name, the image and the ConfigMap `identity`. Secrets are made apart: see docs/shop.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

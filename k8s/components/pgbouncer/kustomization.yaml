@@ -1,4 +1,4 @@
-# PgBouncer in transaction mode in front of both databases. It needs the Secret `pgbouncer`: see docs/operating.md.
+# PgBouncer in transaction mode in front of both databases. It needs the Secret `pgbouncer`: see docs/shop.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

@@ -3,7 +3,9 @@ package dev.curfew;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.quarkus.runtime.annotations.ConfigDocDefault;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.ConfigMappingInterface.Property;
 import io.smallrye.config.ConfigMappings;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import java.io.IOException;
@@ -30,12 +32,20 @@ class SettingsPageTest {
                                     if (!name.endsWith("[*]") && !name.endsWith(".*") && !name.contains(".methods.")) {
                                         inCode.put(
                                                 name.replace("*", "<name>"),
-                                                property.hasDefaultValue() ? property.getDefaultValue() : null);
+                                                property.hasDefaultValue()
+                                                        ? property.getDefaultValue()
+                                                        : documentedDefault(property));
                                     }
                                 }));
         String page = Files.readString(Path.of("../docs/settings.md"));
         Map<String, String> onPage = new TreeMap<>();
         ROW.matcher(page).results().forEach(row -> onPage.put(row.group(1), row.group(2)));
         assertThat(onPage).isNotEmpty().isEqualTo(inCode);
+    }
+
+    /** That of a setting which a REST client's method may override, and which must therefore be seen to be unset. */
+    private static String documentedDefault(Property property) {
+        ConfigDocDefault documented = property.getMethod().getAnnotation(ConfigDocDefault.class);
+        return documented == null ? null : documented.value();
     }
 }

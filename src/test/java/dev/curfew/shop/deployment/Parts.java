@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a deployment is put together from: the profile's downloads, the docs' recipes, and releases of the shop. */
@@ -27,7 +28,9 @@ final class Parts {
     /** The first code block in this language under this heading of the operating page. */
     static String recipe(String heading, String language) {
         Matcher block = Pattern.compile("(?s)# " + Pattern.quote(heading) + "\n.*?```" + language + "\n(.*?)```")
-                .matcher(read(Path.of("docs/operating.md")));
+                .matcher(Stream.of("policy", "shop", "operating")
+                        .map(page -> read(Path.of("docs", page + ".md")))
+                        .collect(Collectors.joining()));
         if (!block.find()) {
             throw new AssertionError("No recipe in " + language + " under " + heading);
         }
