@@ -27,8 +27,8 @@ class SettingsPageTest {
                         .filter(type -> type.isAnnotatedWith(ConfigMapping.class))
                         .map(type -> ConfigClass.configClass(type.reflect()))
                         .filter(mapping -> mapping.getPrefix().startsWith("curfew"))
-                        .forEach(
-                                mapping -> ConfigMappings.getProperties(mapping).forEach((name, property) -> {
+                        .forEach(mapping -> ConfigMappings.getProperties(mapping)
+                                .forEach((name, property) -> {
                                     if (!name.endsWith("[*]") && !name.endsWith(".*") && !name.contains(".methods.")) {
                                         inCode.put(
                                                 name.replace("*", "<name>"),

@@ -42,8 +42,12 @@ final class Neighbours implements Section {
     }
 
     private static Workload others(Workload all) {
-        return new Workload(all.name(), Rig.CALLERS - 1, all.status(), all.text(), n -> all.requests()
-                .apply(n + 1));
+        return new Workload(
+                all.name(),
+                Rig.CALLERS - 1,
+                all.status(),
+                all.text(),
+                n -> all.requests().apply(n + 1));
     }
 
     @Override
@@ -178,8 +182,10 @@ final class Neighbours implements Section {
         double share = OpenLoop.goodShare(calls, call -> call.workload().equals(others));
         Report.progress(
                 "%s, %s: %.1f%%, %s",
-                server.name(), what, share, OpenLoop.statuses(calls, call -> call.workload()
-                        .equals(others)));
+                server.name(),
+                what,
+                share,
+                OpenLoop.statuses(calls, call -> call.workload().equals(others)));
         report.table("One slow row or caller", "Trouble", "Service", "Others answered in time")
                 .row(what, server.name(), number(share, 1, "%"));
         if (server.name().equals(Server.CURFEW)) {

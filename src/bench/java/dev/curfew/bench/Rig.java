@@ -145,12 +145,11 @@ final class Rig {
     }
 
     Server start(String name, TestDatabase database) {
-        Server server =
-                switch (name) {
-                    case Server.CURFEW -> launchCurfew(database);
-                    case Server.BESIDE -> launchOtherBuild(database);
-                    default -> launchPeer(name, database);
-                };
+        Server server = switch (name) {
+            case Server.CURFEW -> launchCurfew(database);
+            case Server.BESIDE -> launchOtherBuild(database);
+            default -> launchPeer(name, database);
+        };
         server.process().await(() -> answers(server));
         return server;
     }

@@ -50,17 +50,14 @@ class ProxiesIT {
         replicas.values().forEach(Service::launch);
         HOSTS.forEach(this::awaitReady);
 
-        Path nginx = Scratch.file(
-                "nginx.conf",
-                """
+        Path nginx = Scratch.file("nginx.conf", """
                 daemon off; master_process off; pid pid; events {}
                 http {
                     access_log off;
                     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
                     %s
-                }"""
-                        .formatted(recipe("nginx", "nginx")
-                                .replace("listen 80", "listen 127.0.0.1:" + fronts.get("nginx"))));
+                }""".formatted(
+                        recipe("nginx", "nginx").replace("listen 80", "listen 127.0.0.1:" + fronts.get("nginx"))));
         proxies.add(Child.start(
                 Programs.require("nginx"),
                 "-e",
@@ -85,9 +82,10 @@ class ProxiesIT {
         caddy.environment().put("HOME", caddyfile.getParent().toString());
         proxies.add(new Child(caddy));
 
-        fronts.values().forEach(front -> eventually()
-                .ignoreExceptions()
-                .until(() -> Http.at(front).get("/items").send().status() == 401));
+        fronts.values()
+                .forEach(front -> eventually()
+                        .ignoreExceptions()
+                        .until(() -> Http.at(front).get("/items").send().status() == 401));
     }
 
     @AfterAll
@@ -118,8 +116,9 @@ class ProxiesIT {
                 replica.launch();
                 awaitReady(host);
                 // Before the other stops, every proxy has to have checked this one again.
-                eventually().pollDelay(Duration.ofSeconds(2)).until(() -> get(host, "/q/metrics")
-                        .contains("status=\"201\""));
+                eventually()
+                        .pollDelay(Duration.ofSeconds(2))
+                        .until(() -> get(host, "/q/metrics").contains("status=\"201\""));
             }
         } finally {
             loads.values().forEach(Load::close);

@@ -30,8 +30,7 @@ class RollingUpdateIT {
                 var killed = Service.on(database).app(release);
                 var first = Service.on(database).app(release);
                 var second = Service.on(database).app(release)) {
-            database.execute(
-                    """
+            database.execute("""
                     ALTER TABLE orders ALTER COLUMN item_id TYPE varchar(255) COLLATE "C";
                     INSERT INTO orders (id, key_id, total_cents, qty, owner, item_id, status)
                     SELECT id, id, 1, 1, 'earlier', 'item-' || n % 1000, 'paid'

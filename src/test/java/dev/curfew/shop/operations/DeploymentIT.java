@@ -29,8 +29,9 @@ class DeploymentIT {
         customer.orders().get("/accounts/customer").send().expect(404, "not-found");
         customer.orders().via(CLUSTER.payments.port()).get("/items/lamp").send().expect(404, "not-found");
         int pool = Integer.parseInt(Manifests.configMap("settings").get("QUARKUS_DATASOURCE_REACTIVE_MAX_SIZE"));
-        eventually().untilAsserted(() -> assertThat(CLUSTER.ordersDatabase.backends("true"))
-                .hasSize(pool));
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(CLUSTER.ordersDatabase.backends("true")).hasSize(pool));
         assertThat(CLUSTER.orders.log() + CLUSTER.payments.log()).doesNotContain("Unrecognized configuration");
     }
 

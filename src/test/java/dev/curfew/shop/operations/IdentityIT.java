@@ -194,11 +194,9 @@ class IdentityIT {
     void unknownBrokenAndSecretKeysInASetArePassedOver() {
         var signer = new Tokens("ES256");
         byte[] secret = "a secret that the whole world can read".getBytes(UTF_8);
-        String others =
-                """
+        String others = """
                 [{"kty": "AKP", "kid": "new"}, {"kty": "RSA", "kid": "broken"}, {"kty": "oct", "kid": "oct", "k": "%s"},
-                """
-                        .formatted(Base64.getUrlEncoder().withoutPadding().encodeToString(secret));
+                """.formatted(Base64.getUrlEncoder().withoutPadding().encodeToString(secret));
         published = Tokens.jwks(signer).replaceFirst("\\[", others);
         Customer.insist(listOrders(signer));
 
@@ -211,10 +209,7 @@ class IdentityIT {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             true  | {"roles": ["Wiki", "admin"]}
             true  | {"roles": "admin"}
             false | {"roles": "Wiki admin"}

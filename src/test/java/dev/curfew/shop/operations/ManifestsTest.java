@@ -51,12 +51,13 @@ class ManifestsTest {
     @Test
     void secretsAreOnlyReferredTo() {
         assertThat(Manifests.all(Secret.class)).isEmpty();
-        assertThat(Manifests.all(Deployment.class)).allSatisfy(deployment -> assertThat(
-                        Cluster.container(deployment).getEnv())
-                .map(EnvVar::getName)
-                .as("a variable could not be rotated")
-                .contains("CURFEW_DB_PASSWORD_FILE")
-                .noneMatch(name -> name.endsWith("PASSWORD")));
+        assertThat(Manifests.all(Deployment.class))
+                .allSatisfy(
+                        deployment -> assertThat(Cluster.container(deployment).getEnv())
+                                .map(EnvVar::getName)
+                                .as("a variable could not be rotated")
+                                .contains("CURFEW_DB_PASSWORD_FILE")
+                                .noneMatch(name -> name.endsWith("PASSWORD")));
     }
 
     @Test

@@ -47,38 +47,44 @@ class MonitoringIT {
                 .header("traceparent", "00-" + trace + "-" + caller + "-01")
                 .send()
                 .expect(201);
-        eventually().untilAsserted(() -> assertThat(tree(trace, caller, Long.MAX_VALUE))
-                .containsExactlyInAnyOrder(
-                        "orders:POST /orders",
-                        "orders:POST /orders > orders:postgres",
-                        "orders:POST /orders > orders:payments",
-                        "orders:POST /orders > orders:payments > payments:POST /charges",
-                        "orders:POST /orders > orders:payments > payments:POST /charges > payments:postgres",
-                        "orders:POST /orders > orders:postgres"));
-        assertThat(SPANS).filteredOn(span -> span.traceId().equals(trace)).allSatisfy(span -> assertThat(
-                        span.attributes().keySet())
-                .containsAnyOf("db.query.text", "http.response.status_code"));
+        eventually()
+                .untilAsserted(() -> assertThat(tree(trace, caller, Long.MAX_VALUE))
+                        .containsExactlyInAnyOrder(
+                                "orders:POST /orders",
+                                "orders:POST /orders > orders:postgres",
+                                "orders:POST /orders > orders:payments",
+                                "orders:POST /orders > orders:payments > payments:POST /charges",
+                                "orders:POST /orders > orders:payments > payments:POST /charges > payments:postgres",
+                                "orders:POST /orders > orders:postgres"));
+        assertThat(SPANS)
+                .filteredOn(span -> span.traceId().equals(trace))
+                .allSatisfy(span -> assertThat(span.attributes().keySet())
+                        .containsAnyOf("db.query.text", "http.response.status_code"));
     }
 
     @Test
     void aReplayIsNoErrorAnExpiryHasItsStageAndAnIdleJobMakesNoTrace() {
         String trace = "1bf92f3577b34da6a3ce929d0e0e4736";
         Http.Request order = customer.order().header("traceparent", "00-" + trace + "-00f067aa0ba902b7-01");
-        Stream.generate(order::sendAsync).limit(4).toList().forEach(answer -> answer.join()
-                .expect(201));
+        Stream.generate(order::sendAsync)
+                .limit(4)
+                .toList()
+                .forEach(answer -> answer.join().expect(201));
         order.send().expect(201);
         try (var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
             customer.orders().get("/items?q=traced").timeoutMs(400).send().expect(504);
         }
-        eventually().until(() -> SPANS.stream()
-                .anyMatch(span -> "database".equals(span.attributes().get("curfew.stage"))));
+        eventually()
+                .until(() -> SPANS.stream()
+                        .anyMatch(span -> "database".equals(span.attributes().get("curfew.stage"))));
         assertThat(SPANS)
                 .filteredOn(span -> span.traceId().equals(trace))
                 .isNotEmpty()
                 .noneMatch(Span::failed);
         assertThat(SPANS).extracting(Span::name).doesNotContain("probe-payments", "watch-orders", "claim-orders");
-        assertThat(SPANS).filteredOn(span -> span.name().equals("postgres")).noneMatch(span -> span.parentId()
-                .isEmpty());
+        assertThat(SPANS)
+                .filteredOn(span -> span.name().equals("postgres"))
+                .noneMatch(span -> span.parentId().isEmpty());
     }
 
     @Test
@@ -92,16 +98,17 @@ class MonitoringIT {
                     .send()
                     .expect(504);
         }
-        eventually().untilAsserted(() -> assertThat(orders.logRecords())
-                .map(line -> line.path("mdc"))
-                .filteredOn(fields -> fields.path("requestId").asText().equals("logged-expiry"))
-                .singleElement()
-                .satisfies(fields -> {
-                    assertThat(fields.path("traceId").asText()).isEqualTo(trace);
-                    assertThat(fields.path("operation").asText()).isEqualTo("create-order");
-                    assertThat(fields.path("budgetMs").asInt()).isEqualTo(500);
-                    assertThat(fields.path("result").asText()).isNotEmpty();
-                }));
+        eventually()
+                .untilAsserted(() -> assertThat(orders.logRecords())
+                        .map(line -> line.path("mdc"))
+                        .filteredOn(fields -> fields.path("requestId").asText().equals("logged-expiry"))
+                        .singleElement()
+                        .satisfies(fields -> {
+                            assertThat(fields.path("traceId").asText()).isEqualTo(trace);
+                            assertThat(fields.path("operation").asText()).isEqualTo("create-order");
+                            assertThat(fields.path("budgetMs").asInt()).isEqualTo(500);
+                            assertThat(fields.path("result").asText()).isNotEmpty();
+                        }));
         assertThat(orders.log()).doesNotContain(customer.orders().token());
         assertThat(orders.log().lines()).allMatch(line -> line.startsWith("{"));
     }
@@ -119,9 +126,13 @@ class MonitoringIT {
         eventually().until(() -> timeouts(orders).path("limitMs").asLong() == limit);
         try (var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
             Http.Request read = customer.orders().get("/items/lamp");
-            eventually().untilAsserted(() -> assertThat(
-                            read.send().expect(504).json().path("budgetMs").asLong())
-                    .isEqualTo(limit));
+            eventually()
+                    .untilAsserted(() -> assertThat(read.send()
+                                    .expect(504)
+                                    .json()
+                                    .path("budgetMs")
+                                    .asLong())
+                            .isEqualTo(limit));
         }
     }
 

@@ -70,8 +70,7 @@ class RollingRestartIT {
 
     private String configuration(Service a, Service b) {
         return Scratch.file(
-                        "haproxy.cfg",
-                        """
+                        "haproxy.cfg", """
                 global
                   log stdout format raw daemon
                 listen curfew
@@ -90,8 +89,7 @@ class RollingRestartIT {
                   default-server check inter 500ms fall 1 rise 1
                   server a 127.0.0.1:%d port %d
                   server b 127.0.0.1:%d port %d
-                """
-                                .formatted(front, a.port(), a.managementPort(), b.port(), b.managementPort()))
+                """.formatted(front, a.port(), a.managementPort(), b.port(), b.managementPort()))
                 .toString();
     }
 }

@@ -86,9 +86,11 @@ class ArchitectureTest {
                 .or()
                 .haveNameMatching(".*\\.(CallTime|RetryPolicy|RetryBudget|CircuitBreaker)")
                 .should()
-                .callMethodWhere(DescribedPredicate.describe("reads the clock", call -> call.getTarget()
-                        .getFullName()
-                        .matches("java.lang.System.*|.*StopToken.(reasonToStop|millisLeft)\\([^,]*\\)")))
+                .callMethodWhere(DescribedPredicate.describe(
+                        "reads the clock",
+                        call -> call.getTarget()
+                                .getFullName()
+                                .matches("java.lang.System.*|.*StopToken.(reasonToStop|millisLeft)\\([^,]*\\)")))
                 .orShould()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.vertx..", "io.netty..", "java.sql..", "java.net..")

@@ -85,8 +85,8 @@ class ClientsProcessor {
         if (Integration.SCHEDULER.isIn(capabilities)) {
             SCHEDULED.forEach(name -> Hook.requireClass(name.toString()));
         }
-        return new AnnotationsTransformerBuildItem(
-                AnnotationTransformation.forMethods().transform(found -> {
+        return new AnnotationsTransformerBuildItem(AnnotationTransformation.forMethods()
+                .transform(found -> {
                     MethodInfo method = found.declaration().asMethod();
                     if (grpc.operations.containsKey(method) && canBeIntercepted(method)) {
                         found.add(AnnotationInstance.builder(

@@ -20,14 +20,11 @@ public final class Prometheus implements AutoCloseable {
                 .map(target -> "{targets: ['127.0.0.1:%s'], labels: {%s}}"
                         .formatted(target.getValue().managementPort(), target.getKey()))
                 .collect(Collectors.joining(", "));
-        Path configuration = Scratch.file(
-                "prometheus.yaml",
-                """
+        Path configuration = Scratch.file("prometheus.yaml", """
                 global: {scrape_interval: 500ms, evaluation_interval: 500ms}
                 rule_files: [%s]
                 scrape_configs: [{job_name: any, metrics_path: %s, static_configs: [%s]}]
-                """
-                        .formatted(rules, metricsPath, scraped));
+                """.formatted(rules, metricsPath, scraped));
         process = Child.start(
                 Programs.require("prometheus"),
                 "--config.file=" + configuration,

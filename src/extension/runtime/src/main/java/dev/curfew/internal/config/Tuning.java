@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What one place says of an operation, or of the whole service. It has a limit or a p99, and never both. */
 public record Tuning(
-        @Nullable Mode mode, @Nullable Duration limit, @Nullable Duration p99, @Nullable Criticality criticality) {
+        @Nullable Mode mode,
+        @Nullable Duration limit,
+        @Nullable Duration p99,
+        @Nullable Criticality criticality) {
     public static final Tuning NONE = new Tuning(null, null, null, null);
 
     /**

@@ -140,8 +140,8 @@ public final class JobRunner implements Jobs {
         }
 
         CompletionStage<T> start(Supplier<Uni<T>> work) {
-            return begin(
-                    () -> subscription = scope.cancelIfStuck(Uni.createFrom().<T>deferred(work::get))
+            return begin(() ->
+                    subscription = scope.cancelIfStuck(Uni.createFrom().<T>deferred(work::get))
                             .subscribe()
                             .with(item -> returned(item, null), failure -> returned(null, failure)));
         }

@@ -36,7 +36,11 @@ public final class OperationMeters {
     private record Series(String meter, int status, Kind kind) {}
 
     /** What the settings say now. The limit is the one that it has when it is enforced. */
-    public record InForce(Mode mode, Criticality criticality, @Nullable Long limitMs, @Nullable Duration p99) {}
+    public record InForce(
+            Mode mode,
+            Criticality criticality,
+            @Nullable Long limitMs,
+            @Nullable Duration p99) {}
 
     /** An alert's rate needs these at zero before their first event. */
     private record Observed(Runnable expiries, Runnable hangUps, DoubleConsumer wastedSeconds) {}

@@ -54,9 +54,12 @@ class AlertsIT {
     }
 
     private void awaitAlert(String name, String job) {
-        eventually().atMost(Duration.ofMinutes(1)).alias(name).until(() -> !prometheus
-                .query("ALERTS{alertname='" + name + "', job='" + job + "', alertstate='firing'}")
-                .isEmpty());
+        eventually()
+                .atMost(Duration.ofMinutes(1))
+                .alias(name)
+                .until(() -> !prometheus
+                        .query("ALERTS{alertname='" + name + "', job='" + job + "', alertstate='firing'}")
+                        .isEmpty());
         fired.add(name);
     }
 
@@ -110,10 +113,12 @@ class AlertsIT {
         try (var orders = new Load(1, this::viaGateway);
                 var reads = new Load(1, this::atOrders);
                 var hasty = new Load(1, () -> viaGateway().timeoutMs(60));
-                var replays = new Load(1, () -> chain.orders
-                        .http()
-                        .request("POST", "/refunds?status=201")
-                        .key("again"))) {
+                var replays = new Load(
+                        1,
+                        () -> chain.orders
+                                .http()
+                                .request("POST", "/refunds?status=201")
+                                .key("again"))) {
             eventually().pollDelay(Duration.ofSeconds(5)).until(() -> true);
             chain.tune(chain.gateway, "curfew.mode=observe", "curfew.deadline.limit=20s");
             chain.tune(chain.orders, "curfew.deadline.p99=5s");
@@ -122,9 +127,10 @@ class AlertsIT {
     }
 
     private void assertSuggestions() {
-        eventually().untilAsserted(() -> assertThat(suggest("--window", "5m"))
-                .contains("# orders\n", "purchase-touch: 0 of 1000 samples")
-                .containsPattern("\ncurfew.operations.purchase-exists.p99=\\d{2,3}ms\n"));
+        eventually()
+                .untilAsserted(() -> assertThat(suggest("--window", "5m"))
+                        .contains("# orders\n", "purchase-touch: 0 of 1000 samples")
+                        .containsPattern("\ncurfew.operations.purchase-exists.p99=\\d{2,3}ms\n"));
         assertThat(suggest("--diff", "--match", "job=\"orders\""))
                 .doesNotContain("gateway")
                 .contains("-curfew.operations.purchase-exists.p99=5000ms\n+curfew.operations.purchase-exists.p99=");
@@ -152,8 +158,9 @@ class AlertsIT {
             try (var cutShort = new Load(2, () -> chain.orders.http().get("/purchases/first"))) {
                 awaitAlert("CurfewLimitTooTight", "orders");
                 awaitAlert("CurfewFailing", "orders");
-                eventually().untilAsserted(() -> assertThat(suggest("--window", "5s"))
-                        .contains("curfew.operations.purchase-get.mode=observe"));
+                eventually()
+                        .untilAsserted(() -> assertThat(suggest("--window", "5s"))
+                                .contains("curfew.operations.purchase-get.mode=observe"));
                 assertThat(prometheus.hasEverHad("ALERTS{alertname='CurfewCancelsUnconfirmed'}"))
                         .isFalse();
             }

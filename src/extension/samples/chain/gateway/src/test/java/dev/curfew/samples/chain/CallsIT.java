@@ -115,9 +115,10 @@ class CallsIT {
         var answer = http.get("/partner/hedged").sendAsync();
         eventually().until(() -> PEER.seen().size() >= 2);
         PEER.seen().get(0).answer(500, "{}");
-        eventually().until(() -> GATEWAY.log()
-                .substring(logged)
-                .contains("attempt 1 to partner failed: status 500; another is running"));
+        eventually()
+                .until(() -> GATEWAY.log()
+                        .substring(logged)
+                        .contains("attempt 1 to partner failed: status 500; another is running"));
         ok(PEER.seen().get(1));
         assertThat(answer.join().header("X-Marked")).isEqualTo("true");
     }
@@ -127,8 +128,9 @@ class CallsIT {
         PEER.rule(call -> call.answer(
                 504, "{\"path\": [{\"service\": \"a\\nforged\", \"operation\": \"theirs\", \"stage\": \"queue\"}]}"));
         http.get("/orders/first").timeoutMs(20_000).send().expect(504, "deadline-exceeded");
-        eventually().untilAsserted(() -> assertThat(GATEWAY.log())
-                .contains("/theirs ended in queue")
-                .doesNotContain("forged"));
+        eventually()
+                .untilAsserted(() -> assertThat(GATEWAY.log())
+                        .contains("/theirs ended in queue")
+                        .doesNotContain("forged"));
     }
 }

@@ -40,8 +40,7 @@ final class Chain implements AutoCloseable {
     }
 
     static TestDatabase withTables(TestDatabase database) {
-        database.execute(
-                """
+        database.execute("""
                 CREATE TABLE item (id text PRIMARY KEY, taken int NOT NULL); INSERT INTO item VALUES ('lamp', 0);
                 CREATE TABLE purchase (id text PRIMARY KEY, item text); INSERT INTO purchase VALUES ('first', 'lamp')""");
         return database;

@@ -132,9 +132,10 @@ class RolloutIT {
                 .send()
                 .expect(200);
 
-        eventually().untilAsserted(() -> assertThat(orders.log())
-                .containsPattern("Span SELECT.* had \\d{4} ms")
-                .containsPattern("Span GET.* had \\d{4} ms"));
+        eventually()
+                .untilAsserted(() -> assertThat(orders.log())
+                        .containsPattern("Span SELECT.* had \\d{4} ms")
+                        .containsPattern("Span GET.* had \\d{4} ms"));
         assertThat(orders.metric("curfew_downstream_attempts_total", "inventory", "success"))
                 .isPositive();
         eventually().until(() -> orders.metric("curfew_db_connections", "jdbc", "idle") > 0);

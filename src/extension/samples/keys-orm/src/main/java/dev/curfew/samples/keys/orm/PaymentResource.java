@@ -117,13 +117,12 @@ public class PaymentResource {
     @Path("steps")
     @Idempotent
     public Response steps(Order order, HttpServerResponse direct) {
-        UUID first =
-                switch (order.how) {
-                    case "inside" -> ledger.firstInside(order);
-                    case "unreadable" ->
-                        ledger.unreadable(order).map(thread -> order.id).orElseThrow();
-                    default -> ledger.first(order);
-                };
+        UUID first = switch (order.how) {
+            case "inside" -> ledger.firstInside(order);
+            case "unreadable" ->
+                ledger.unreadable(order).map(thread -> order.id).orElseThrow();
+            default -> ledger.first(order);
+        };
         String told = order.how.equals("quiet") ? "" : peer.send("charges", Map.of("id", first.toString()));
         switch (order.how) {
             case "same-call" -> peer.send("charges", Map.of("id", first.toString()));
