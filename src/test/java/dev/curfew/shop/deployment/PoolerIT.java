@@ -4,12 +4,18 @@ import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.shop.operations.Customer;
+import dev.curfew.testing.Child;
+import dev.curfew.testing.Http;
 import dev.curfew.testing.PgBouncer;
 import dev.curfew.testing.Postgres;
+import dev.curfew.testing.RoundTrips;
 import dev.curfew.testing.Service;
+import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.TestDatabase;
+import dev.curfew.testing.Tokens;
 import dev.curfew.testing.Wire;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,7 +39,7 @@ class PoolerIT {
 
     @ParameterizedTest
     @MethodSource(EACH_PROGRAM)
-    void inTransactionModeWorkStopsAWaiterNeverRunsAndNoTimeoutIsLeft(String program) {
+    void inTransactionModeWorkStopsAWaiterNeverCommitsAndNoTimeoutIsLeft(String program) {
         try (var pooler = PgBouncer.before(database, program, "transaction", 4);
                 var shop = Checks.shopOn(pooler.database())
                         .set("quarkus.datasource.reactive.max-size", 20)
@@ -41,9 +47,7 @@ class PoolerIT {
             Checks.sellsAndCancels(shop, database);
             Customer customer = Checks.sells(shop);
 
-            // Unlike a row, a sequence remembers a statement that was rolled back.
-            database.execute("CREATE SEQUENCE ran; ALTER TABLE orders ADD COLUMN ran bigint DEFAULT nextval('ran')");
-            long ran = database.number("SELECT last_value FROM ran");
+            long orders = database.number("SELECT count(*) FROM orders");
             double loans = shop.metric(LOANS, "create-order");
             List<TestDatabase.Hold> everyServerConnection = Stream.generate(
                             () -> pooler.database().hold("SELECT"))
@@ -55,10 +59,27 @@ class PoolerIT {
             eventually().until(() -> shop.log().contains("\"waiter\""));
             everyServerConnection.forEach(TestDatabase.Hold::close);
             eventually().until(() -> shop.metric("curfew_db_connections", "state=\"idle\"") == 20);
-            assertThat(database.number("SELECT last_value FROM ran")).isEqualTo(ran);
+            assertThat(database.number("SELECT count(*) FROM orders")).isEqualTo(orders);
 
             assertThat(pooler.timeoutsOnServerConnections(4)).containsOnly("0");
             Checks.freezes(shop, database);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource(EACH_PROGRAM)
+    void statementsAreNamedWhereThePoolerKeepsThemUntilAMigrationOutdatesOne(String program) {
+        boolean keepsNames = !Child.run(List.of(program, "--version")).matches("(?s)PgBouncer 1\\.(1\\d|2[0-3])\\..*");
+        try (var pooler = PgBouncer.before(database, program, "transaction", 4);
+                var wire = new TcpProxy(pooler.database());
+                var shop = Checks.shopOn(database.through(wire.port())).start()) {
+            Checks.sells(shop);
+            Supplier<Http.Request> reads =
+                    () -> Http.at(shop.port()).as(Tokens.TRUSTED.of("reader")).get("/items/lamp");
+            assertThat(RoundTrips.of(wire, reads).count()).isEqualTo(keepsNames ? 2 : 3);
+
+            database.execute("ALTER TABLE items ALTER name TYPE varchar(300)");
+            assertThat(RoundTrips.of(wire, reads).count()).isEqualTo(3);
         }
     }
 

@@ -108,9 +108,12 @@ class ClientsProcessor {
     void clientBuilders(BuildProducer<BytecodeTransformerBuildItem> hooks, Capabilities capabilities) {
         String builder = "org.jboss.resteasy.reactive.client.impl.ClientBuilderImpl";
         if (Integration.REST_CLIENT.isIn(capabilities) || QuarkusClassLoader.isClassPresentAtRuntime(builder)) {
+            Linkage.requireText(builder, "followRedirects");
             hooks.produce(Hook.atStart(builder, "build", "()", code -> {
                 code.visitVarInsn(Opcodes.ALOAD, 0);
-                Hook.call(code, "client/RestClientFilter", "addTo", "(L" + builder.replace('.', '/') + ";)V");
+                code.visitInsn(Opcodes.DUP);
+                code.visitFieldInsn(Opcodes.GETFIELD, builder.replace('.', '/'), "followRedirects", "Z");
+                Hook.call(code, "client/RestClientFilter", "addTo", "(L" + builder.replace('.', '/') + ";Z)V");
             }));
         }
     }

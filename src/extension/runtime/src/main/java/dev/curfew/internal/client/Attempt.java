@@ -106,7 +106,8 @@ final class Attempt {
 
     private void tellTimeout(HttpClientRequest request, long leftMs) {
         if (settings.propagates() && state.timeMs != CallSettings.NEVER) {
-            request.putHeader(Headers.TIMEOUT_NAME, Long.toString(leftMs));
+            long ownMs = RestClientCall.ownTimeout(request.headers().get(Headers.TIMEOUT_NAME));
+            request.putHeader(Headers.TIMEOUT_NAME, Long.toString(Math.min(ownMs, leftMs)));
         }
     }
 

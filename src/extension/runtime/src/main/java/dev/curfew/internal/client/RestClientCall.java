@@ -28,7 +28,6 @@ final class RestClientCall implements StopToken.Listener {
     private final RestClientRequestContext rest;
     private final Context context;
 
-    /** What the application has put into the header itself, which a deadline may only shorten. */
     private final long ownMs;
 
     private @Nullable HttpClientRequest request;
@@ -46,8 +45,7 @@ final class RestClientCall implements StopToken.Listener {
         this.rest = rest;
         this.context = context;
 
-        String own = rest.getRequestHeaders().getHeader(Headers.TIMEOUT);
-        this.ownMs = own != null && own.strip().matches("\\d{1,18}") ? Long.parseLong(own.strip()) : Budget.NONE;
+        this.ownMs = ownTimeout(rest.getRequestHeaders().getHeader(Headers.TIMEOUT));
     }
 
     /** Call it for every call. A call's context is a copy of the one that began it, which may be an earlier call's. */
@@ -130,10 +128,19 @@ final class RestClientCall implements StopToken.Listener {
      */
     void calleeTimedOut(String body) {
         scope.noteCallees(Hop.of(callee, body));
-        Problem ours = shortened && !body.contains("\"limitedBy\":\"limit\"") ? deadline.exceededAtCallee() : null;
+        Problem ours = shortened && !isAtOwnLimit(body) ? deadline.exceededAtCallee() : null;
         if (ours != null) {
             throw asTimeout(ours);
         }
+    }
+
+    static boolean isAtOwnLimit(String body) {
+        return body.contains("\"limitedBy\":\"limit\"");
+    }
+
+    /** What the application has put into the header itself, which a deadline may only shorten. */
+    static long ownTimeout(@Nullable String header) {
+        return header != null && header.strip().matches("\\d{1,18}") ? Long.parseLong(header.strip()) : Budget.NONE;
     }
 
     private void timeOut() {

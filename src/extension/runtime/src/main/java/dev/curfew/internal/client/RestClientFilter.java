@@ -28,6 +28,8 @@ public final class RestClientFilter implements ClientRequestFilter, PreservesThr
     /** The property of a builder that has been seen to. */
     static final String HANDLED = RestClientFilter.class.getName();
 
+    static final String FOLLOWS_REDIRECTS = HANDLED + ".follows";
+
     /** A 504 of ours is shorter, with the longest path. */
     private static final int PROBLEM_BYTES = 8192;
 
@@ -41,7 +43,8 @@ public final class RestClientFilter implements ClientRequestFilter, PreservesThr
     }
 
     /** The build has every {@code ClientBuilder} call this before it builds. */
-    public static void addTo(ClientBuilderImpl builder) {
+    public static void addTo(ClientBuilderImpl builder, boolean followsRedirects) {
+        builder.property(FOLLOWS_REDIRECTS, followsRedirects);
         if (builder.getConfiguration().getProperty(HANDLED) == null) {
             builder.property(HANDLED, true);
             builder.register(new RestClientFilter("client-builder"), Integer.MAX_VALUE);

@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.client.api.QuarkusRestClientProperties;
 import org.jboss.resteasy.reactive.client.handlers.ClientSendRequestHandler;
 import org.jboss.resteasy.reactive.client.impl.RestClientRequestContext;
@@ -48,6 +47,7 @@ record RestClientTransport(
     /** What streams in either direction can be sent only once. */
     static boolean canRepeat(RestClientRequestContext rest) {
         return rest.isRegisterBodyHandler()
+                && !String.valueOf(rest.getRequestHeaders().getHeader("Accept")).startsWith("multipart/")
                 && !(streamsUp(rest) || rest.isFileDownload() || rest.isInputStreamDownload());
     }
 
@@ -80,9 +80,7 @@ record RestClientTransport(
         Buffer body = bodyOf(rest, fields);
         MultiMap headers = MultiMap.caseInsensitiveMultiMap();
         fields.forEach(headers::add);
-        boolean follows = ConfigProvider.getConfig()
-                .getOptionalValue("quarkus.rest-client." + peer.name + ".follow-redirects", Boolean.class)
-                .orElse(false);
+        boolean follows = Boolean.TRUE.equals(rest.getConfiguration().getProperty(RestClientFilter.FOLLOWS_REDIRECTS));
         long ownMs = rest.getConfiguration().getProperty(QuarkusRestClientProperties.READ_TIMEOUT) instanceof Long own
                         && own > 0
                 ? own

@@ -63,7 +63,14 @@ final class RetryingCall extends StoppableTask<Reply> {
 
         /** Returns whether the failure counts against the downstream. */
         boolean failed(Failure failure, @Nullable Reply reply, @Nullable Throwable cause, boolean countedAlready) {
-            Health health = countedAlready ? Health.NEUTRAL : policy.health(failure, timeMs, unhurriedMs);
+            // Our budget has not caused a stock client's own timeout, nor a 504 that the callee has reached by itself.
+            boolean ownFault = transport.isStock()
+                    && (reply == null
+                            ? policy.isWorthSending(policy.time().of(left(0)))
+                            : !settings.propagates()
+                                    || RestClientCall.isAtOwnLimit(reply.body().toString()));
+            long judgedMs = ownFault ? policy.attemptTimeout() : timeMs;
+            Health health = countedAlready ? Health.NEUTRAL : policy.health(failure, judgedMs, unhurriedMs);
             if (end(health, failure.timedOut())) {
                 lastReply = reply;
                 lastCause = cause != null ? cause : new TimeoutException(failure.cause());
@@ -71,7 +78,7 @@ final class RetryingCall extends StoppableTask<Reply> {
                     scope.noteCallees(Hop.of(peer.name, reply.body().toString()));
                 }
                 reached |= failure.kind() != Failure.Kind.NOT_SENT;
-                decide(failure, timeMs, number);
+                decide(failure, judgedMs, number);
             }
             return health == Health.FAILURE;
         }

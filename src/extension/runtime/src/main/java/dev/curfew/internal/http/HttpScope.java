@@ -162,7 +162,10 @@ final class HttpScope extends AbstractScope {
         Endpoint matched = table.of(declared);
         endpoint = matched;
         route = routing.currentRoute();
-        invoking = false; // A reactive route may have passed it on.
+        if (invoking) {
+            invoking = false;
+            lifecycle().anotherMethodFollows();
+        }
         Operation known = matched.operation();
         narrow(
                 known,

@@ -168,7 +168,11 @@ final class ReactiveConnection {
             return Future.failedFuture(ClosedConnectionException.INSTANCE);
         }
         command = new Command(allowedMs, watched, stop);
-        return how.get().andThen(result -> {
+        // The client fails a badly typed argument at once. Until the BEGIN's answer, nobody would know to roll back.
+        Future<R> sent = begun.isComplete()
+                ? how.get()
+                : Future.succeededFuture().compose(now -> how.get()).eventually(() -> begun);
+        return sent.andThen(result -> {
             command = null;
             timeouts.inTransaction(socket.inTransaction());
             if (socket.transactionFailed()) {

@@ -17,6 +17,7 @@ import io.vertx.core.spi.metrics.ClientMetrics;
 import io.vertx.core.tracing.TracingPolicy;
 import io.vertx.sqlclient.impl.Connection;
 import io.vertx.sqlclient.impl.command.CommandBase;
+import io.vertx.sqlclient.impl.command.ExtendedQueryCommand;
 import io.vertx.sqlclient.impl.command.PrepareStatementCommand;
 import io.vertx.sqlclient.impl.command.QueryCommandBase;
 import io.vertx.sqlclient.impl.command.TxCommand;
@@ -120,7 +121,7 @@ final class StockConnection implements Connection, Connection.Holder, StopToken.
                 case ROLLBACK -> unlessGone(lease.rollBack());
             };
             return done.map(tx.result);
-        } else if (command instanceof QueryCommandBase<?> query) {
+        } else if (command instanceof QueryCommandBase<?> query && !isEmptyBatch(query)) {
             return (Future<R>) lease.run(
                     new ScopedStatement(SqlTraits.of(query.sql()), token, exempt),
                     StockCommands.repeatable(query, token != null));
@@ -129,6 +130,13 @@ final class StockConnection implements Connection, Connection.Holder, StopToken.
                     new ScopedStatement(SqlTraits.of(prepare.sql()).toPrepare(), token, exempt), prepare);
         }
         return unlessGone(lease.step(lent -> lent.tidy(command)));
+    }
+
+    /** The client reports its failure for whatever command is ahead of it, so there must be none. */
+    private static boolean isEmptyBatch(QueryCommandBase<?> query) {
+        return query instanceof ExtendedQueryCommand<?> batch
+                && batch.isBatch()
+                && batch.paramsList().isEmpty();
     }
 
     /** Once the connection has been taken away, there is nothing left to roll back or to close. */

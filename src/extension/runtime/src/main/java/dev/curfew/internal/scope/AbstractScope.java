@@ -357,7 +357,9 @@ public abstract class AbstractScope implements Scope {
 
     /** Adds what a downstream should learn of this request. */
     public void passOn(MultiMap headers) {
-        headers.set(Headers.REQUEST_ID, requestId);
+        if (!headers.contains(Headers.REQUEST_ID)) {
+            headers.set(Headers.REQUEST_ID, requestId);
+        }
         String criticality = criticalityToPassOn();
         if (criticality != null && !headers.contains(Headers.CRITICALITY)) {
             headers.set(Headers.CRITICALITY, criticality);

@@ -146,7 +146,14 @@ public final class Lifecycle {
 
     /** The method has returned something that ends later, such as a {@code Uni}. */
     public void methodReturned() {
-        methodThread = null;
+        if (isInMethod()) {
+            methodThread = null;
+        }
+    }
+
+    /** The method that has ended was a reactive route, which has passed the request on. */
+    public void anotherMethodFollows() {
+        methodEnded = false;
     }
 
     /** The method has returned and its result is complete, or it will never run. */

@@ -22,7 +22,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ public final class Operations {
     // These are written under this object's lock.
     private final Map<String, Declaration> declarations = new TreeMap<>();
     private final List<Runnable> listeners = new ArrayList<>();
+    private Set<String> tunable = Set.of();
     private volatile Tunings tunings;
     private volatile boolean cold;
     private volatile boolean ranked;
@@ -176,7 +179,8 @@ public final class Operations {
     }
 
     /** Runs after the application's own observers, which declare its jobs. */
-    void start(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start, Vertx vertx) {
+    synchronized void start(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start, Vertx vertx) {
+        tunable = new TreeSet<>(declarations.keySet()); // A file that named a later one would stop the next start.
         retune(tunings);
         live.watch(this::retune);
         if (cold) {
@@ -191,9 +195,9 @@ public final class Operations {
 
     private synchronized void retune(Tunings next) {
         for (String name : next.operations().keySet()) {
-            if (!declarations.containsKey(name)) {
+            if (!tunable.contains(name)) {
                 throw new ConfigurationException("curfew.operations.%s names no operation. These exist: %s."
-                        .formatted(name, String.join(", ", declarations.keySet())));
+                        .formatted(name, String.join(", ", tunable)));
             }
         }
         tunings = next;

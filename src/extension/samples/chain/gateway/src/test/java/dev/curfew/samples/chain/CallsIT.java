@@ -31,6 +31,8 @@ class CallsIT {
             .set("curfew.downstream.partner.methods.quickQuote.attempt-timeout", "300ms")
             .set("curfew.downstream.partner.methods.hedged.hedge-after", "600ms")
             .set("curfew.downstream.partner.methods.retried.max-attempts", 3)
+            .set("curfew.downstream.partner.methods.withOwnHeaders.max-attempts", 2)
+            .set("quarkus.rest-client.follow-redirects", true)
             .env(Map.of("CURFEW_DOWNSTREAM_PARTNER_METHODS_SECRET_PROPAGATE", "false"))
             .start();
 
@@ -132,5 +134,23 @@ class CallsIT {
                 .untilAsserted(() -> assertThat(GATEWAY.log())
                         .contains("/theirs ended in queue")
                         .doesNotContain("forged"));
+    }
+
+    @Test
+    void aNamedClientKeepsItsHeadersItsRedirectsAndItsOwnFailures() {
+        PEER.script(call -> call.answer(302, "", "Location", "/elsewhere"), CallsIT::ok);
+        assertThat(http.get("/partner/own").timeoutMs(20_000).send().body()).isEqualTo("fine");
+        assertThat(PEER.seen().get(0).header("X-Request-Id")).isEqualTo("mine");
+        assertThat(PEER.seen().get(0).header("X-Request-Timeout-Ms")).isEqualTo("200");
+
+        PEER.rule(call -> call.answer(504, "{\"limitedBy\":\"limit\"}"));
+        assertThat(http.get("/partner/own").timeoutMs(20_000).send().body()).isEqualTo("status 504");
+    }
+
+    @Test
+    void anEndpointBehindARouteStopsAsAnyOther() {
+        http.get("/partner/late").timeoutMs(1200).send().expect(504, "deadline-exceeded");
+        eventually().until(() -> GATEWAY.log().contains("The late call has ended"));
+        assertThat(PEER.seen()).isEmpty();
     }
 }

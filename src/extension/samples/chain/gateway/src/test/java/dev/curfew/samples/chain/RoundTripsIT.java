@@ -12,6 +12,7 @@ import dev.curfew.testing.Wire;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -117,6 +118,22 @@ class RoundTripsIT {
             eventually().until(() -> service.metric("curfew_db_connections", "busy") == 0);
             assertThat(db.column("SELECT xmin FROM " + table)).isEqualTo(versions);
             service.http().request("POST", path).send().expect(200);
+        }
+    }
+
+    @Test
+    void aStatementThatIsNeverSentLeavesNoTransactionBehind() {
+        TestDatabase db = Chain.withTables(Postgres.sharedDatabase());
+        try (var pooler = PgBouncer.before(db, "session", 2);
+                var wire = new TcpProxy(pooler.database());
+                var service = Chain.service("inventory", db.through(wire.port()))) {
+            service.set("curfew.deadline.limit", "60s")
+                    .set("quarkus.datasource.reactive.cache-prepared-statements", true)
+                    .start();
+            wire.rule((link, toServer, chunk) -> Thread.sleep(toServer ? 0 : 20));
+
+            service.http().request("POST", "/items/lamp/mistakes").send().expect(200);
+            assertThat(db.number("SELECT taken FROM item")).isEqualTo(2);
         }
     }
 }

@@ -1,12 +1,15 @@
 package dev.curfew.samples.chain.gateway;
 
+import io.quarkus.logging.Log;
 import io.smallrye.mutiny.Uni;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.ProcessingException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.client.Client;
 import jakarta.ws.rs.client.ClientBuilder;
+import java.util.concurrent.locks.LockSupport;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.eclipse.microprofile.faulttolerance.Retry;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
@@ -25,6 +28,9 @@ public class PartnerResource {
 
         @GET
         String hedged();
+
+        @GET
+        String withOwnHeaders(@HeaderParam("X-Request-Id") String id, @HeaderParam("X-Request-Timeout-Ms") int millis);
 
         @GET
         String secret();
@@ -47,6 +53,8 @@ public class PartnerResource {
         try {
             return switch (how) {
                 case "quick" -> partner.quickQuote();
+                case "late" -> late();
+                case "own" -> partner.withOwnHeaders("mine", 200);
                 case "hedged" -> partner.hedged();
                 case "secret" -> partner.secret();
                 case "retried" -> partner.retried().await().indefinitely();
@@ -58,6 +66,15 @@ public class PartnerResource {
             return "failed for " + failure.getCause().getClass().getSimpleName();
         } catch (WebApplicationException refused) {
             return "status " + refused.getResponse().getStatus();
+        }
+    }
+
+    private String late() {
+        LockSupport.parkNanos(1_500_000_000);
+        try {
+            return partner.plain();
+        } finally {
+            Log.info("The late call has ended");
         }
     }
 

@@ -27,6 +27,11 @@ public class Relay {
         orders.get("first").subscribe().with(routing::end, routing::fail);
     }
 
+    @Route(path = "/partner/late", order = 1)
+    void lookUp(RoutingContext routing) {
+        routing.vertx().setTimer(1, timer -> routing.next());
+    }
+
     @Route(path = "/partner/*")
     void mark(RoutingContext routing) {
         routing.response().putHeader("X-Marked", "true");

@@ -10,6 +10,7 @@ import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import java.util.List;
 
 @Path("/items/{id}")
 public class ItemResource {
@@ -33,6 +34,28 @@ public class ItemResource {
     public Uni<Integer> count(String id) {
         return pool.preparedQuery("SELECT FROM item WHERE id = $1")
                 .execute(Tuple.of(id))
+                .map(RowSet::rowCount);
+    }
+
+    /** The client refuses both before it has sent them. */
+    @POST
+    @Path("mistakes")
+    public Uni<Integer> afterMistakes(String id) {
+        String touch = "UPDATE item SET taken = taken + 1 WHERE id = $1";
+        return pool.withConnection(connection -> connection
+                        .preparedQuery(touch)
+                        .execute(Tuple.of(id))
+                        .call(() -> connection
+                                .preparedQuery(touch)
+                                .executeBatch(List.of())
+                                .onFailure()
+                                .recoverWithNull())
+                        .call(() -> connection
+                                .preparedQuery(touch)
+                                .execute(Tuple.of(1, 2))
+                                .onFailure()
+                                .recoverWithNull())
+                        .call(() -> connection.preparedQuery(touch).execute(Tuple.of(id))))
                 .map(RowSet::rowCount);
     }
 
