@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -61,7 +62,15 @@ public final class DownstreamRegistry implements Downstreams {
     void refuseMisspeltNames(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start) {
         settings.byName().keySet().stream()
                 .filter(name -> !peers.containsKey(Operations.spell(name)))
-                .forEach(this::named);
+                .forEach(name -> {
+                    if (settingsOf(name).url().isEmpty()) {
+                        throw fault(
+                                name,
+                                "url is not set, and no REST client has that config key. The keys are "
+                                        + new TreeSet<>(restClients.keySet()) + ".");
+                    }
+                    named(name);
+                });
     }
 
     void reload(@Observes CertificateUpdatedEvent update) {

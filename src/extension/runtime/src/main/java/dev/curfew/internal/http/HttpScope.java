@@ -196,6 +196,12 @@ final class HttpScope extends AbstractScope {
         return route != null && route.equals(routing.currentRoute());
     }
 
+    /** Whether that is so, and the endpoint is this one. */
+    boolean isAt(EndpointMetadata declared) {
+        Endpoint matched = endpoint;
+        return isAtItsRoute() && matched != null && matched.declared().equals(declared);
+    }
+
     /** A reactive route has passed it on. Unless another endpoint has taken it, it is no operation any more. */
     void leave(EndpointMetadata declared) {
         Endpoint matched = endpoint;

@@ -7,6 +7,7 @@ import dev.curfew.internal.scope.Lifecycle;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.CompositeException;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.Context;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -71,16 +72,17 @@ public final class MethodHooks implements HandlerChainCustomizer {
         if (scope != null) {
             scope.enter(Stage.HANDLER);
             scope.invoke();
+            if (!Context.isOnEventLoopThread() && !scope.table.isOff) {
+                // If its caller hangs up meanwhile, Quarkus runs none of the later hooks.
+                rest.registerCompletionCallback(failure -> scope.lifecycle().methodEnded());
+            }
         }
     }
 
     /** On a hang-up Quarkus would cancel at once and destroy the request's beans, which leaves no room for clean-up. */
     private static void afterMethod(ResteasyReactiveRequestContext rest) {
         HttpScope scope = HttpScope.ofThisRequest();
-        if (scope == null) {
-            return;
-        } else if (!scope.isStoppable()) {
-            scope.noteWork();
+        if (scope == null || !scope.isStoppable()) {
             return;
         }
         scope.lifecycle().methodReturned();

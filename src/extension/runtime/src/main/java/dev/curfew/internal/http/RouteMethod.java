@@ -52,7 +52,7 @@ public @interface RouteMethod {
                 result = call.proceed();
             } finally {
                 scope.lifecycle().methodReturned();
-                if (!scope.isAtItsRoute()) {
+                if (!scope.isAt(declared)) {
                     scope.leave(declared);
                 } else if (!(result instanceof Uni<?>
                         || result instanceof Multi<?>

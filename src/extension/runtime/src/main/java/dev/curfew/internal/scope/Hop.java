@@ -95,6 +95,9 @@ public record Hop(String service, String operation, String stage, long budgetMs,
         return spentMs.entrySet().stream()
                 .map(spent -> spent.getKey() + " " + spent.getValue())
                 .collect(Collectors.joining(
-                        ", ", service + "/" + operation + " ended in " + stage + " (of " + budgetMs + " ms: ", ")"));
+                        ", ",
+                        service + "/" + operation + " ended in " + stage + " (of " + budgetMs
+                                + (spentMs.isEmpty() ? " ms" : " ms: "),
+                        ")"));
     }
 }

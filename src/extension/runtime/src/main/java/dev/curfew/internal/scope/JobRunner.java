@@ -13,6 +13,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
+import jakarta.annotation.PreDestroy;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -124,6 +125,12 @@ public final class JobRunner implements Jobs {
     }
 
     void stop(@Observes @Priority(0) ShutdownEvent shutdown) {
+        stop();
+    }
+
+    /** A start that fails has no shutdown, and in dev mode Vert.x outlives it. */
+    @PreDestroy
+    void stop() {
         shuttingDown = true;
     }
 

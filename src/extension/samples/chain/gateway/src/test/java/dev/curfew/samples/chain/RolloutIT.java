@@ -75,9 +75,13 @@ class RolloutIT {
                 .containsExactly(0.0, 4.0);
 
         CHAIN.tune(orders, "curfew.mode=observe", "curfew.operations.purchase-exists.mode=enforce");
+        double spent = orders.metric("curfew_expired_total", "arrival");
         sendMixedRequests();
         assertThat(counted("curfew_requests_seconds_count", "status=\"504\"", "status=\"499\""))
-                .containsExactly(3.0, 8.0);
+                .containsExactly(2.0, 8.0);
+        assertThat(orders.metric("curfew_expired_total", "arrival"))
+                .as("refused before routing")
+                .isEqualTo(spent + 1);
         assertThat(Chain.timeouts(orders, "purchase-exists").path("wouldStop").asInt())
                 .isEqualTo(7);
     }

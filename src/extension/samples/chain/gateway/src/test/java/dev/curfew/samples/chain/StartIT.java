@@ -18,6 +18,7 @@ class StartIT {
     @ParameterizedTest
     @CsvSource({
         "curfew.mode, watch, curfew.mode",
+        "curfew.downstream.partnr.max-attempts, 2, no REST client has that config key",
         "curfew.live-settings, /nowhere, curfew.live-settings",
         "curfew.operations.order-get.limit, 1s, curfew.operations.order-get.limit and curfew.operations.order-get.p99",
         "curfew.downstream.partner.methods.plane.max-attempts, 2, curfew.downstream.partner.methods.plane",
