@@ -78,7 +78,7 @@ class PoolerIT {
                     () -> Http.at(shop.port()).as(Tokens.TRUSTED.of("reader")).get("/items/lamp");
             assertThat(RoundTrips.of(wire, reads).count()).isEqualTo(keepsNames ? 2 : 3);
 
-            database.execute("ALTER TABLE items ALTER name TYPE varchar(300)");
+            database.execute("ALTER TABLE items ALTER stock TYPE integer");
             assertThat(RoundTrips.of(wire, reads).count()).isEqualTo(3);
         }
     }

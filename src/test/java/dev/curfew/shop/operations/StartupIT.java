@@ -71,12 +71,8 @@ class StartupIT {
         assertThat(timeouts.at("/get-charge/limitMs").asInt()).isEqualTo(320);
         assertThat(timeouts.at("/charge/limitMs").asInt()).isEqualTo(1820);
         assertThat(timeouts.has("create-order")).isFalse();
-        assertThat(service.log()).containsPattern("get-charge.*320");
+        assertThat(service.log()).containsPattern("Limits: .*; 3020 ms for deposit; 320 ms for [^;]*get-charge");
         assertThat(service.logRecords())
-                .filteredOn(line -> line.path("level").asText().equals("WARN"))
-                .map(line -> line.path("message").asText())
-                .singleElement()
-                .asString()
-                .contains("deposit", "3020");
+                .noneMatch(line -> line.path("level").asText().equals("WARN"));
     }
 }
