@@ -10,6 +10,7 @@ import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import java.time.Duration;
 import java.util.List;
 
 @Path("/items/{id}")
@@ -55,6 +56,9 @@ public class ItemResource {
                                 .execute(Tuple.of(1, 2))
                                 .onFailure()
                                 .recoverWithNull())
+                        .onItem()
+                        .delayIt()
+                        .by(Duration.ofMillis(200))
                         .call(() -> connection.preparedQuery(touch).execute(Tuple.of(id))))
                 .map(RowSet::rowCount);
     }
