@@ -88,7 +88,7 @@ final class AttemptSql {
 
     /** Keeps {@link #RESUME} waiting until the transaction has ended. Tries that have both resumed do not wait for each other. */
     static String mark(UUID id) {
-        return "SELECT pg_try_advisory_xact_lock_shared(hashtextextended('" + id + "', 0))";
+        return "SELECT WHERE pg_try_advisory_xact_lock_shared(hashtextextended('" + id + "', 0)) IS NULL";
     }
 
     static String interval(Duration time) {

@@ -37,6 +37,13 @@ public final class Preamble {
     private final JdbcConnection backend;
     private final long madeNanos = System.nanoTime();
     private Runnable whenAnswered = () -> {};
+
+    /**
+     * If so, they are one simple query, which is answered at once and fails alone. Otherwise they share the statement's
+     * packets, which is cheaper, and its fate.
+     */
+    private boolean apart;
+
     private int flags;
     private int unanswered;
     private boolean succeeded;
@@ -51,7 +58,7 @@ public final class Preamble {
                 && (flags & (QueryExecutor.QUERY_EXECUTE_AS_SIMPLE | QueryExecutor.QUERY_DESCRIBE_ONLY)) == 0;
     }
 
-    /** Takes commands with a semicolon between them, and none within. */
+    /** Takes commands that yield no row, with a semicolon between them and none within. */
     void add(String sql) {
         commands.addAll(List.of(sql.split(";", -1)));
     }
@@ -59,11 +66,13 @@ public final class Preamble {
     /** Only outside a transaction. */
     void askForStandby() {
         commands.addAll(ASK_FOR_STANDBY);
+        apart = true;
     }
 
     /** The action runs while the statement still does. */
     void whenAnswered(Runnable action) {
         whenAnswered = action;
+        apart = true;
     }
 
     boolean hasSucceeded() {
@@ -90,14 +99,23 @@ public final class Preamble {
             return results;
         }
         DUE.remove();
-        Query query = driver.wrap(List.of(new NativeQuery(String.join(";", due.commands), SqlCommand.BLANK)));
+        if (due.apart) {
+            sendOne(driver, String.join(";", due.commands), QueryExecutor.QUERY_EXECUTE_AS_SIMPLE);
+        } else {
+            for (String command : due.commands) {
+                sendOne(driver, command, QueryExecutor.QUERY_ONESHOT | QueryExecutor.QUERY_NO_METADATA);
+            }
+        }
+        return due.new Answers(results, !results.equals(own));
+    }
+
+    private static void sendOne(QueryExecutor driver, String sql, int how) throws IOException {
+        Query query = driver.wrap(List.of(new NativeQuery(sql, null, false, SqlCommand.BLANK)));
         try {
-            SEND_ONE_QUERY.invoke(
-                    driver, query, query.createParameterList(), 0, 0, QueryExecutor.QUERY_EXECUTE_AS_SIMPLE);
+            SEND_ONE_QUERY.invoke(driver, query, query.createParameterList(), 0, 0, how);
         } catch (ReflectiveOperationException e) {
             throw new IOException(e.getCause()); // The driver then closes the connection.
         }
-        return due.new Answers(results, !results.equals(own));
     }
 
     private static Method sendOneQuery() {
@@ -149,17 +167,21 @@ public final class Preamble {
             answered(1);
         }
 
-        /** Outside a transaction the statement runs all the same, and may commit. Its own result must then stand. */
+        /** If they are apart and in no transaction, the statement runs all the same, and may commit. Its own result must then stand. */
         @Override
         public void handleError(SQLException error) {
             boolean ours = unanswered > 0;
-            if (!ours || awaitsBegin || backend.inTransaction() || !SqlStates.ranOutOfTime(error.getSQLState())) {
+            if (!ours
+                    || !apart
+                    || awaitsBegin
+                    || backend.inTransaction()
+                    || !SqlStates.ranOutOfTime(error.getSQLState())) {
                 super.handleError(error);
             }
             if (ours) {
                 answered(unanswered);
-                succeeded = false;
             }
+            succeeded &= apart && !ours;
         }
 
         private void answered(int count) {
