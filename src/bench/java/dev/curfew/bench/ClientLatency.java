@@ -5,7 +5,7 @@ import dev.curfew.bench.Throughput.Runner;
 import java.util.List;
 
 /** What the extension adds to each database client's median latency across a {@link SlowLink}, for one caller at a time. */
-final class ClientLatency implements Section {
+final class ClientLatency implements ClientSection {
     @Override
     public String name() {
         return "latency";
@@ -20,18 +20,7 @@ final class ClientLatency implements Section {
     }
 
     @Override
-    public boolean needsShop(List<String> chosen) {
-        return false;
-    }
-
-    @Override
-    public void run(Rig rig, List<String> chosen, Report report) {
-        Clients.CLIENTS.stream()
-                .filter(client -> chosen.contains(client.name()))
-                .forEach(client -> compare(rig, client, report));
-    }
-
-    private static void compare(Rig rig, Client client, Report report) {
+    public void compare(Rig rig, Client client, Report report) {
         try (var link = new SlowLink(rig.postgres.newDatabase())) {
             List<Server> both = client.startBoth(() -> link.database, Clients.NO_PEER);
             List<Runner> runners = both.stream()

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What {@code observe} and {@code off} cost the two quickest clients, beside the build without the extension. */
-final class Modes implements Section {
+final class Modes implements ClientSection {
     @Override
     public String name() {
         return "modes";
@@ -19,18 +19,7 @@ final class Modes implements Section {
     }
 
     @Override
-    public boolean needsShop(List<String> chosen) {
-        return false;
-    }
-
-    @Override
-    public void run(Rig rig, List<String> chosen, Report report) {
-        Clients.CLIENTS.stream()
-                .filter(client -> chosen.contains(client.name()))
-                .forEach(client -> compare(rig, client, report));
-    }
-
-    private static void compare(Rig rig, Client client, Report report) {
+    public void compare(Rig rig, Client client, Report report) {
         List<Server> all = Stream.of("without", "observe", "off")
                 .map(mode -> client.start(
                         mode,

@@ -12,7 +12,6 @@ import dev.curfew.bench.OpenLoop.Call;
 import dev.curfew.bench.OpenLoop.Traffic;
 import dev.curfew.testing.Unchecked;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -65,9 +64,6 @@ final class Overload implements Section {
             health.report(this, report);
             String chart = GoodputChart.svg(medians);
             Unchecked.run(() -> Files.writeString(Benchmark.OUT.resolve("goodput.svg"), chart));
-            if (chosen.equals(rows()) && rig.options.peers && length >= USUAL_SECONDS * 1_000) {
-                Unchecked.run(() -> Files.writeString(Path.of("docs/goodput.svg"), chart));
-            }
         }
         rig.restartCurfew(Map.of());
     }
