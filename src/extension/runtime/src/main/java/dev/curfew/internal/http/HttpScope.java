@@ -387,7 +387,7 @@ final class HttpScope extends AbstractScope {
         return matched != null ? matched.hasDeadline(offerMs) : sureOfDeadline() != null;
     }
 
-    /** See {@link Endpoints#sureOfDeadline}. */
+    /** See {@link EndpointTable#sureOfDeadline}. */
     @Nullable
     Endpoint sureOfDeadline() {
         if (!guessed) {

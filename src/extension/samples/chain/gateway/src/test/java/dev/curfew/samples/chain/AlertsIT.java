@@ -108,11 +108,11 @@ class AlertsIT {
                         query.replace("$__rate_interval", "4s").replaceAll("\\$(namespace|job|service)", ".*")));
     }
 
-    /** First with no limit at all, and throughout with callers whose own budgets are too small. */
+    /** First with no limit at all, and throughout with callers whose budgets are spent. */
     private void beHealthy() {
         try (var orders = new Load(1, this::viaGateway);
                 var reads = new Load(1, this::atOrders);
-                var hasty = new Load(1, () -> viaGateway().timeoutMs(60));
+                var hasty = new Load(1, () -> viaGateway().timeoutMs(40));
                 var replays = new Load(
                         1,
                         () -> chain.orders

@@ -51,6 +51,7 @@ class CallsIT {
         PEER.rule(CallsIT::ok);
         call("plain");
         call("hedged");
+        http.get("/relay/blocking").timeoutMs(20_000).send().expect(200);
         PEER.rule(held -> {});
     }
 
@@ -74,7 +75,7 @@ class CallsIT {
     @ValueSource(strings = {"uni", "blocking", "callback"})
     void aRouteIsAnOperationWhoseWritesNeedALimit(String route) {
         assertThat(http.get("/relay/" + route)
-                        .timeoutMs(400)
+                        .timeoutMs(900)
                         .send()
                         .expect(504, "deadline-exceeded")
                         .json()

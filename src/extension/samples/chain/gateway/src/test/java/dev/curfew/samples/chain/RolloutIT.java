@@ -38,14 +38,14 @@ class RolloutIT {
         Supplier<Http.Request> read = () -> orders.http().get("/purchases/first/plain");
         IntStream.range(0, 2)
                 .forEach(each -> read.get().timeoutMs(20_000).send().expect(200));
-        try (var slow = CHAIN.db.slow("purchase", Duration.ofMillis(1200))) {
+        try (var slow = CHAIN.db.slow("purchase", Duration.ofMillis(3000))) {
             List<Wire> leaving = Stream.generate(
                             () -> read.get().timeoutMs(20_000).open())
                     .limit(4)
                     .toList();
             eventually().until(() -> CHAIN.db.stalled() == 4);
             leaving.forEach(Wire::close);
-            Stream.of(0, 300, 400)
+            Stream.of(0, 800, 900)
                     .map(millis -> read.get().timeoutMs(millis).sendAsync())
                     .toList()
                     .forEach(CompletableFuture::join);
@@ -70,7 +70,7 @@ class RolloutIT {
                 .until(() -> Chain.timeouts(orders, "purchase-exists")
                                 .path("wastedMs")
                                 .asInt()
-                        > 3500);
+                        > 10_000);
         assertThat(counted("curfew_requests_seconds_count", "status=\"504\"", "status=\"499\""))
                 .containsExactly(0.0, 4.0);
 
