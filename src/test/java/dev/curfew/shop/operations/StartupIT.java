@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.curfew.testing.Postgres;
 import dev.curfew.testing.Service;
 import dev.curfew.testing.TestDatabase;
+import dev.curfew.testing.Tokens;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -74,5 +75,17 @@ class StartupIT {
         assertThat(service.log()).containsPattern("Limits: .*; 3020 ms for deposit; 320 ms for [^;]*get-charge");
         assertThat(service.logRecords())
                 .noneMatch(line -> line.path("level").asText().equals("WARN"));
+    }
+
+    @Test
+    void itServesWithCurfewOff() {
+        service.env(Map.of("CURFEW_MODE", "off")).start();
+
+        service.http()
+                .as(Tokens.TRUSTED.of("customer"))
+                .get("/items/none")
+                .timeoutMs(0)
+                .send()
+                .expect(404, "not-found");
     }
 }

@@ -77,7 +77,8 @@ public final class ConnectionPools {
         }
         boolean isDefault = DataSourceUtil.isDefault(name);
         List<PgConnectOptions> urls = input.pgConnectOptionsList();
-        var servers = isDefault && source.isResolvable() ? source.get().servers(urls.get(0)) : inTurn(name, urls);
+        boolean hasSource = isDefault && source.isResolvable();
+        var servers = hasSource ? source.get().servers(urls.get(0)) : inTurn(name, urls);
         var plan = isDefault
                 ? new PoolPlan(
                         input.poolOptions(),
@@ -87,7 +88,7 @@ public final class ConnectionPools {
                         settings.cacheBehindPooler())
                 : new PoolPlan(input.poolOptions(), servers, false, false, true);
         plans.put(name, plan);
-        if (off) {
+        if (off && !hasSource) { // The stock pool cannot try one server after the other, as a source may need.
             return PgBuilder.pool()
                     .with(plan.options())
                     .connectingTo(() -> servers.get().map(all -> all.get(0)))
