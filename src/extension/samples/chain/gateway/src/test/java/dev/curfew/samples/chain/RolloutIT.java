@@ -38,7 +38,7 @@ class RolloutIT {
         Supplier<Http.Request> read = () -> orders.http().get("/purchases/first/plain");
         IntStream.range(0, 2)
                 .forEach(each -> read.get().timeoutMs(20_000).send().expect(200));
-        try (var slow = CHAIN.db.slow("purchase", Duration.ofMillis(3000))) {
+        try (var slow = CHAIN.db.slow("purchase", Duration.ofSeconds(3))) {
             List<Wire> leaving = Stream.generate(
                             () -> read.get().timeoutMs(20_000).open())
                     .limit(4)
