@@ -2,7 +2,9 @@ package dev.curfew.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.deadline.Deadline;
 import dev.curfew.deadline.Jobs;
+import dev.curfew.deadline.Mode;
 import dev.curfew.deadline.Scope;
 import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.quarkus.test.QuarkusUnitTest;
@@ -22,11 +24,13 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class OperationNamesTest {
     @RegisterExtension
     static final QuarkusUnitTest APP = new QuarkusUnitTest()
-            .withApplicationRoot(jar -> jar.addClasses(SalesReportResource.class, RetiredResource.class))
+            .withApplicationRoot(
+                    jar -> jar.addClasses(SalesReportResource.class, RetiredResource.class, AnnotatedResource.class))
             .overrideConfigKey("quarkus.http.test-port", "0")
             .overrideConfigKey("retired", "yes")
             .overrideRuntimeConfigKey("curfew.operations.sales-report-by-month.p99", "10s")
-            .overrideRuntimeConfigKey("curfew.operations.retired-get.p99", "10s");
+            .overrideRuntimeConfigKey("curfew.operations.retired-get.p99", "10s")
+            .overrideRuntimeConfigKey("curfew.operations.stock-count.limit", "300s");
 
     @Path("/sales")
     public static class SalesReportResource {
@@ -42,6 +46,28 @@ class OperationNamesTest {
         @GET
         public String get() {
             return "";
+        }
+    }
+
+    @Path("/annotated")
+    @Deadline(name = "Stock", limit = "200s")
+    public static class AnnotatedResource {
+        @GET
+        public long count() {
+            return Scope.current().timeLeft().toSeconds();
+        }
+
+        @GET
+        @Path("other")
+        public long other() {
+            return count();
+        }
+
+        @GET
+        @Path("watched")
+        @Deadline(mode = Mode.OBSERVE)
+        public long watched() {
+            return count();
         }
     }
 
@@ -64,6 +90,13 @@ class OperationNamesTest {
     void aMethodHasTheLimitThatIsSetUnderItsName() throws Exception {
         assertThat(Long.parseLong(get("/sales", "999000").body())).isBetween(1L, 30L);
         assertThat(get("/sales", "0").statusCode()).isEqualTo(504);
+    }
+
+    @Test
+    void aClassGivesItsMethodsTheirNameAndWhatTheyLeaveOpen() throws Exception {
+        assertThat(Long.parseLong(get("/annotated", "999000").body())).isBetween(201L, 300L);
+        assertThat(Long.parseLong(get("/annotated/other", "999000").body())).isBetween(100L, 200L);
+        assertThat(get("/annotated/watched", "0").statusCode()).isEqualTo(200);
     }
 
     @Test

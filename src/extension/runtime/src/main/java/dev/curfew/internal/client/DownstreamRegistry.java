@@ -32,6 +32,9 @@ import java.util.stream.Stream;
 /** Makes each downstream from its settings, once, for {@link Downstream} and the REST client alike. */
 @Singleton
 public final class DownstreamRegistry implements Downstreams {
+    /** The name of all clients from {@code ClientBuilder}, in settings and metrics. */
+    static final String CLIENT_BUILDER = "client-builder";
+
     private final Map<String, DownstreamState> peers = new ConcurrentHashMap<>();
     private final Map<String, HttpDownstream> byName = new ConcurrentHashMap<>();
     private final Map<String, RestClientSettings> restClients = new ConcurrentHashMap<>();
@@ -61,7 +64,7 @@ public final class DownstreamRegistry implements Downstreams {
     /** Runs after the application's own observers, which may have given a downstream its URL. */
     void refuseMisspeltNames(@Observes @Priority(Integer.MAX_VALUE) StartupEvent start) {
         settings.byName().keySet().stream()
-                .filter(name -> !peers.containsKey(Operations.spell(name)))
+                .filter(name -> !peers.containsKey(Operations.spell(name)) && !name.equals(CLIENT_BUILDER))
                 .forEach(name -> {
                     if (settingsOf(name).url().isEmpty()) {
                         throw fault(

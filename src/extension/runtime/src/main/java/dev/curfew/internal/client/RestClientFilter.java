@@ -47,7 +47,7 @@ public final class RestClientFilter implements ClientRequestFilter, PreservesThr
         builder.property(FOLLOWS_REDIRECTS, followsRedirects);
         if (builder.getConfiguration().getProperty(HANDLED) == null) {
             builder.property(HANDLED, true);
-            builder.register(new RestClientFilter("client-builder"), Integer.MAX_VALUE);
+            builder.register(new RestClientFilter(DownstreamRegistry.CLIENT_BUILDER), Integer.MAX_VALUE);
             builder.clientRequestCustomizer(RestClientCall::connected);
         }
     }

@@ -3,6 +3,7 @@ package dev.curfew.samples.chain;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.Scratch;
 import dev.curfew.testing.Service;
 import java.util.Map;
@@ -55,5 +56,18 @@ class StartIT {
         eventually()
                 .until(() ->
                         Chain.timeouts(gateway, "order-get").path("limitMs").asInt() == 320);
+    }
+
+    @Test
+    void clientsFromClientBuilderHaveANameForSettings() {
+        try (var peer = new HttpProxy(0)) {
+            peer.rule(call -> call.answer(200, "fine"));
+            gateway.set("next", peer.url())
+                    .set("curfew.downstream.client-builder.propagate", false)
+                    .start();
+
+            gateway.http().get("/partner/built").timeoutMs(30_000).send().expect(200);
+            assertThat(peer.seen().get(0).header("X-Request-Timeout-Ms")).isNull();
+        }
     }
 }
