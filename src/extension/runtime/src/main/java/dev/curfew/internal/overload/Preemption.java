@@ -5,12 +5,15 @@ import java.util.List;
 /**
  * Cancels stuck statements for one operation's waiters, as when a locked row has taken every connection.
  *
- * <p>A statement is stuck when it has run ten times as long as is usual, both for its own operation and for the waiters'.
- * One of another operation that outlasts their whole budget is stuck too, and if all do, nobody waits to be sure.
- * Nothing is cancelled until the oldest waiter has spent half of its time, and the connections that are not stuck could not
- * serve it in the rest. If all are stuck, the youngest is expected to run as long again. Then one statement goes, as a
- * probe. If a waiter finishes after that, cancelling pays, four times as long counts as stuck, and each further round may take twice as many. If none does,
- * the whole database may have paused, and the probes back off exponentially, unless waiters are being lost anyway.
+ * <p>A statement is <em>stuck</em> when it has run ten times as long as is usual, both for its own operation and for the
+ * waiters'. So is one of another operation that outlasts their whole budget.
+ *
+ * <ol>
+ *   <li><b>Probing.</b> One stuck statement goes when the others cannot serve the oldest waiter in time, and it has spent
+ *       half of that time or all of them outlast it. The whole database may have paused, so probes back off exponentially.
+ *   <li><b>Paying.</b> While waiters finish after a round, four times as long counts as stuck, and each round may take
+ *       twice as many as the last.
+ * </ol>
  */
 final class Preemption {
     static final int TIMES_USUAL = 10;
@@ -34,42 +37,58 @@ final class Preemption {
 
     /** The holders to cancel now for this lane, which is the next to be served, stalled or overloaded. The oldest go first. */
     <C> List<Borrower<C>> victims(Lane<C> lane, List<Borrower<C>> holders, long now) {
-        if (now - roundNanos > pauseNanos + DeadlineQueue.MEMORY_NANOS) {
-            pauseNanos = 0;
-        }
-        if (pauseNanos > 0 && lane.flow.finished > finishedBefore) {
-            paidUntilNanos = now + PAID_NANOS;
-        }
-        finishedBefore = lane.flow.finished;
-        boolean paid = pauseNanos > 0 && paidUntilNanos - now > 0;
-        int allowed = paid ? Math.min(2 * allowance, holders.size()) : 1;
-        Borrower<C> oldest = lane.oldest();
-        boolean starved = holders.stream().allMatch(holder -> outlasts(holder, lane, now));
-        if (!(paid || starved || oldest.isPressedAt(now))
-                || (pauseNanos > 0 && now - roundNanos < (paid || lane.lifo ? LEAST_STUCK_NANOS : pauseNanos))) {
+        boolean pays = judgeLastRound(lane.flow, now);
+        // Backing off spares statements while the database pauses. It is no use where waiters are being lost anyway.
+        boolean backsOff = !pays && !lane.lifo;
+        boolean urgent = pays
+                || lane.oldest().isPressedAt(now)
+                || holders.stream().allMatch(holder -> outlasts(holder, lane, now));
+        if (!urgent || (pauseNanos > 0 && now - roundNanos < (backsOff ? pauseNanos : LEAST_STUCK_NANOS))) {
             return List.of();
         }
         List<Borrower<C>> stuck = holders.stream()
-                .filter(holder -> isStuck(holder, lane, paid ? TIMES_USUAL_ONCE_PAID : TIMES_USUAL, now))
+                .filter(holder -> isStuck(holder, lane, pays ? TIMES_USUAL_ONCE_PAID : TIMES_USUAL, now))
                 .toList();
-        int moving = holders.size() - stuck.size();
-        long waitNanos = moving > 0
-                ? lane.workNanos() / moving
-                : now - holders.get(holders.size() - 1).lentNanos + lane.workNanos() / holders.size();
-        if (waitNanos <= oldest.nanosLeft(now) && !(paid && (moving == 0 || oldest.isPressedAt(now)))) {
+        if (canWait(lane, holders, holders.size() - stuck.size(), pays, now)) {
             return List.of();
         }
+        int allowed = pays ? Math.min(2 * allowance, holders.size()) : 1;
         List<Borrower<C>> victims = stuck.stream()
                 .filter(holder -> mayYield(holder, lane))
                 .limit(Math.min(lane.size(), allowed))
                 .toList();
         if (!victims.isEmpty()) {
-            pauseNanos = paid || lane.lifo ? LEAST_STUCK_NANOS : Math.max(LEAST_STUCK_NANOS, 2 * pauseNanos);
+            pauseNanos = backsOff ? Math.max(LEAST_STUCK_NANOS, 2 * pauseNanos) : LEAST_STUCK_NANOS;
             roundNanos = now;
             allowance = allowed;
-            paidUntilNanos = paid ? paidUntilNanos : now;
+            paidUntilNanos = pays ? paidUntilNanos : now;
         }
         return victims;
+    }
+
+    /** Returns whether cancelling pays: since a recent round, the operation's requests have been finishing. */
+    private boolean judgeLastRound(Flow<?> flow, long now) {
+        if (now - roundNanos > pauseNanos + DeadlineQueue.MEMORY_NANOS) {
+            pauseNanos = 0;
+        }
+        if (pauseNanos > 0 && flow.finished > finishedBefore) {
+            paidUntilNanos = now + PAID_NANOS;
+        }
+        finishedBefore = flow.finished;
+        return pauseNanos > 0 && paidUntilNanos - now > 0;
+    }
+
+    /** Whether the lane would be served in time with no cancel, by the holders that are still moving. */
+    private static <C> boolean canWait(Lane<C> lane, List<Borrower<C>> holders, int moving, boolean pays, long now) {
+        Borrower<C> oldest = lane.oldest();
+        if (pays && (moving == 0 || oldest.isPressedAt(now))) {
+            return false;
+        }
+        // If all are stuck, the youngest is expected to run as long again.
+        long waitNanos = moving > 0
+                ? lane.workNanos() / moving
+                : now - holders.get(holders.size() - 1).lentNanos + lane.workNanos() / holders.size();
+        return waitNanos <= oldest.nanosLeft(now);
     }
 
     private static boolean isStuck(Borrower<?> holder, Lane<?> waiters, int times, long now) {
