@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Load shedding at the gate, before routing and authentication. A refusal there costs a fraction of an answer, and one from
  * a queue nearly as much. So besides what its {@link EventLoopLag} refuses, a busy event loop refuses a request that would
- * spend over half of its budget in a queue.
+ * spend over a quarter of its budget in a queue that is overloaded.
  */
 public final class Admission {
     private static final Problem NO_CPU = Budget.overloaded("cpu");
@@ -51,9 +51,16 @@ public final class Admission {
             return NO_CPU;
         }
         Backlog backlog = lag.isBusy() ? backlogs.get(new Line(operation, criticality)) : null;
-        return backlog != null && isFresh(backlog.reportedNanos(), lag, now) && backlog.waitNanos() > budgetNanos / 2
+        return backlog != null
+                        && isFresh(backlog.reportedNanos(), lag, now)
+                        && isTooLong(backlog.waitNanos(), budgetNanos)
                 ? BACKLOG
                 : null;
+    }
+
+    /** The queue itself sheds from a half. The gate must be earlier, by all that it lets in between two reports. */
+    static boolean isTooLong(long backlogNanos, long budgetNanos) {
+        return backlogNanos > budgetNanos / 4;
     }
 
     /** A loop that is late has had no chance to repeat it. */

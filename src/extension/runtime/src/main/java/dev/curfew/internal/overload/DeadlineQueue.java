@@ -38,6 +38,9 @@ final class DeadlineQueue<C> {
     /** How long it remembers that an operation has asked or was slow, and whether cancelling has paid. */
     static final long MEMORY_NANOS = 1_000_000_000;
 
+    /** An overload is over once no backlog has been reported for this long: more than a CPU quota's period, but less than lies between bursts. */
+    private static final long REPORT_GAP_NANOS = 250_000_000;
+
     /** A resource for a waiter. With none, it is a refusal, or for a holder the order to stop. */
     record Decision<C>(Borrower<C> borrower, @Nullable C resource) {}
 
@@ -167,17 +170,17 @@ final class DeadlineQueue<C> {
         return decisions;
     }
 
-    /** For {@link Admission}, under overload: the newest of each lane in which a request waits for over half of its time, and that wait. */
+    /** For {@link Admission}, under overload: the newest of each lane whose backlog is too long for it, and that backlog. */
     void forEachBacklog(long now, ObjLongConsumer<Borrower<C>> report) {
         // The reports themselves keep the pressure down, so they go on for as long as they find a backlog.
         boolean overloaded =
-                pressure == Pressure.OVERLOADED || (reportedNanos != null && now - reportedNanos < MEMORY_NANOS);
+                pressure == Pressure.OVERLOADED || (reportedNanos != null && now - reportedNanos < REPORT_GAP_NANOS);
         for (Lane<C> lane : lanes) {
-            long waitNanos = backlogNanos(lane);
+            long waitNanos = Math.max(backlogNanos(lane), lane.backlogAtItsPace(capacity, now));
             if (overloaded
                     && lane.kind == Claim.Kind.REQUEST
                     && lane.flow.times.isReliable()
-                    && lane.newest().isPressedAt(now + waitNanos)) {
+                    && Admission.isTooLong(waitNanos, lane.newest().nanosLeft(now))) {
                 reportedNanos = now;
                 report.accept(lane.newest(), waitNanos);
             }
@@ -194,6 +197,7 @@ final class DeadlineQueue<C> {
             // The last waiter gets its chance whatever the odds: that is how a lane learns that it is quick again.
             if (waiters.size() > 1 && isHopeless(next, now)) {
                 refuse(next, decisions);
+                pressure = Pressure.OVERLOADED; // No review may ever see one who is late.
             } else {
                 leave(next);
                 decisions.add(lend(next, now));

@@ -70,6 +70,12 @@ final class Lane<C> {
         return size() * flow.times.usual();
     }
 
+    /** How long it needs for them at the pace that it has kept since the oldest came. Hold times hide the pauses of a throttled process. */
+    long backlogAtItsPace(int capacity, long now) {
+        Borrower<C> oldest = oldest();
+        return size() * (now - oldest.askedNanos) / (served - oldest.servedBefore + capacity);
+    }
+
     /** Whether its waiters go ahead of the other's, whatever each of the two holds. */
     boolean outranks(Lane<C> other) {
         return criticality != other.criticality

@@ -335,7 +335,7 @@ public abstract class AbstractScope implements Scope {
         return (servedBy & queue) != 0;
     }
 
-    /** A queue says that others like it would have to wait this long, which is over half of its time. */
+    /** A queue says that others like it would have to wait this long, which is too long for it. */
     public void reportBacklog(long waitNanos) {}
 
     /** Stops it to make room for others, as its deadline would, if the condition still holds on its event loop. */

@@ -250,15 +250,47 @@ class OverloadTest {
         assertThat(tally.offered - tally.served).isLessThan(8);
     }
 
-    @ParameterizedTest
-    @CsvSource({"2, 0.9, 0.89", "2, 1.3, 0.75", "2, 2, 0.45", "16, 1.3, 0.75", "16, 2, 0.45"})
-    void goodputHoldsWhenTheCpuRunsOut(int loops, double load, double least) {
+    /** It has the CPU for 2,000 answers a second. */
+    private static Simulation shortOfCpu(int loops, double quotaMs) {
         Simulation simulation = pool(loops == 2 ? 20 : 50);
         simulation.loops = loops;
-        simulation.cpuMs = 0.2 * loops;
+        simulation.quotaMs = quotaMs;
+        simulation.cpuMs = 0.5 * loops * quotaMs / 100;
         simulation.lengthMs = 8000;
         simulation.measuredFromMs = 2000;
-        var traffic = new Traffic("page", load * 5000, 450, about(0.5));
-        assertThat(simulation.run(traffic).get(traffic).served / 6.0 / 5000).isGreaterThan(least);
+        return simulation;
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2, 100, 0.9, 0.88",
+        "2, 100, 1.3, 0.8",
+        "2, 100, 2, 0.6",
+        "16, 100, 1.3, 0.8",
+        "16, 100, 2, 0.55",
+        "2, 50, 2, 0.55",
+        "2, 12, 0.9, 0.88",
+        "2, 12, 1.1, 0.8",
+        "2, 12, 1.3, 0.7",
+        "2, 12, 2, 0.55"
+    })
+    void goodputHoldsWhenTheCpuRunsOut(int loops, double quotaMs, double load, double least) {
+        var traffic = new Traffic("page", load * 2000, 450, about(0.3));
+        assertThat(shortOfCpu(loops, quotaMs).run(traffic).get(traffic).served / 6.0 / 2000)
+                .isGreaterThan(least);
+    }
+
+    @Test
+    void theGateLetsBurstsInAgainAfterAnOverload() {
+        Traffic[] overloadThenBursts = IntStream.range(0, 12)
+                .mapToObj(n -> n == 0
+                        ? new Traffic("page", 3000, 450, about(0.3)).between(0, 2000)
+                        : new Traffic("page", 9000, 450, about(0.3)).between(1600 + n * 600, 1650 + n * 600))
+                .toArray(Traffic[]::new);
+        assertThat(shortOfCpu(2, 100)
+                        .run(overloadThenBursts)
+                        .get(overloadThenBursts[9])
+                        .share())
+                .isOne();
     }
 }

@@ -49,6 +49,9 @@ final class Simulation {
     /** The CPU time of one answer. */
     double cpuMs = 0.02;
 
+    /** The process runs for this long in each 100 ms, as under a CPU quota. */
+    double quotaMs = 100;
+
     double lengthMs = 12_000;
     double measuredFromMs;
 
@@ -90,7 +93,7 @@ final class Simulation {
                 at(request.sent, request::arrive);
             }
         }
-        review();
+        review(eventLoops.get(0));
         while (!events.isEmpty()) {
             Event next = events.remove();
             now = next.at();
@@ -103,11 +106,18 @@ final class Simulation {
         return (long) (millis * MS);
     }
 
+    private long afterWorking(long workNanos) {
+        long period = 100 * MS;
+        long quota = nanos(quotaMs);
+        long used = Math.min(now % period, quota) + workNanos;
+        return now - now % period + used / quota * period + used % quota;
+    }
+
     private void at(long time, Runnable action) {
         events.add(new Event(time, made++, action));
     }
 
-    private void review() {
+    private void review(Loop loop) {
         if (!baseline && queue.needsReview()) {
             carryOut(queue.review(now));
             queue.forEachBacklog(
@@ -116,7 +126,7 @@ final class Simulation {
                             admission.reportBacklog(newest.claim.operation(), newest.claim.criticality(), wait, now));
         }
         if (now < nanos(lengthMs) || !queue.waiters().isEmpty()) {
-            at(now + DeadlineQueue.REVIEW_NANOS, this::review);
+            at(now + DeadlineQueue.REVIEW_NANOS, () -> loop.add(0, () -> review(loop)));
         }
     }
 
@@ -170,7 +180,7 @@ final class Simulation {
             if (running) {
                 leftInTurn--;
                 Step step = ready.remove();
-                at(now + nanos(step.share() * cpuMs), () -> {
+                at(afterWorking(nanos(step.share() * cpuMs)), () -> {
                     step.action().run();
                     next();
                 });
@@ -212,7 +222,7 @@ final class Simulation {
                     return;
                 }
                 due = now + budget - (baseline ? 0 : loop.lag.unreadNanos(now));
-                at(due, this::stop);
+                at(due, () -> loop.add(0, this::stop));
                 loop.addNext(TO_QUEUE - AT_GATE, this::ask);
             });
         }
