@@ -9,6 +9,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 
 /** A faulty network in front of a server. */
 public final class TcpProxy implements AutoCloseable {
@@ -101,6 +102,7 @@ public final class TcpProxy implements AutoCloseable {
         private final Socket client;
         private final Socket server = new Socket();
         private volatile boolean silent;
+        private volatile UnaryOperator<String> damage = UnaryOperator.identity();
 
         private Link(Socket client) {
             this.client = client;
@@ -109,6 +111,11 @@ public final class TcpProxy implements AutoCloseable {
         /** From the current chunk on, nothing passes in either direction, not even a close. */
         public void silence() {
             silent = true;
+        }
+
+        /** From the current chunk on, changes what the server gets. */
+        public void damage(UnaryOperator<String> change) {
+            damage = change;
         }
 
         /** Ends it as a host does that has forgotten the connection. */
@@ -142,9 +149,10 @@ public final class TcpProxy implements AutoCloseable {
                 for (int n = from.getInputStream().read(buffer);
                         n >= 0;
                         n = from.getInputStream().read(buffer)) {
-                    rule.before(this, from == client, new String(buffer, 0, n, ISO_8859_1));
+                    String chunk = new String(buffer, 0, n, ISO_8859_1);
+                    rule.before(this, from == client, chunk);
                     if (!silent) {
-                        to.getOutputStream().write(buffer, 0, n);
+                        to.getOutputStream().write((from == client ? damage.apply(chunk) : chunk).getBytes(ISO_8859_1));
                     }
                 }
             } catch (IOException reset) {

@@ -19,6 +19,7 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.BaseStatement;
 import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.TransactionState;
+import org.postgresql.jdbc.AutoSave;
 
 /** One physical connection, through its borrowers: what we have set on it, and the SQL of our own that it takes. */
 final class JdbcConnection {
@@ -46,6 +47,10 @@ final class JdbcConnection {
     private volatile @Nullable SessionTimeouts timeouts;
     private boolean pooled;
     private boolean restored = true;
+
+    /** Whether they are restored for the open transaction alone. */
+    private boolean lifted;
+
     private @Nullable Preamble preamble;
 
     JdbcConnection(BaseConnection driver, QueryExecutor executor) {
@@ -78,9 +83,10 @@ final class JdbcConnection {
     private void runUnbound(Command command) throws SQLException {
         lock.lock();
         try {
-            if (!restored && !command.sql.isEmpty()) {
+            if (!restored && !lifted && !command.sql.isEmpty()) {
                 fit(Budget.NONE, Budget.NONE, command.begins && command.carries, command.carries);
-                restored = !inTransaction() && !(command.begins && command.carries);
+                lifted = inTransaction() || (command.begins && command.carries);
+                restored = !lifted;
             }
             if (timeouts != null) {
                 timeouts.passed(command.sql);
@@ -89,10 +95,11 @@ final class JdbcConnection {
                 addMarker();
             }
             command.send(false);
-            if (!restored && command.sql.controlsTransaction() && inTransaction()) {
-                requireNonNull(timeouts).forget(); // A chained commit ends what was set for the transaction.
-            }
         } finally {
+            if (lifted && (!inTransaction() || command.sql.mayEndTransaction())) {
+                lifted = false;
+                requireNonNull(timeouts).inTransaction(false); // A chained commit has begun another.
+            }
             lock.unlock();
         }
     }
@@ -118,6 +125,22 @@ final class JdbcConnection {
         return executor.getTransactionState() != TransactionState.IDLE;
     }
 
+    /** Whether the driver's {@code autosave} is on. */
+    boolean savesAutomatically() {
+        return executor.getAutoSave() != AutoSave.NEVER;
+    }
+
+    /** After a savepoint, the application could no longer set its transaction's isolation. */
+    private void withoutSavepoint(Command.Action ours) throws SQLException {
+        AutoSave own = executor.getAutoSave();
+        executor.setAutoSave(AutoSave.NEVER);
+        try {
+            ours.run();
+        } finally {
+            executor.setAutoSave(own);
+        }
+    }
+
     /**
      * Sets the timeouts for the next statement, if those in force do not fit.
      *
@@ -134,15 +157,18 @@ final class JdbcConnection {
         showTimeoutsIfNeeded();
         if (begins && carried) {
             known.inTransaction(true);
-            send(known.fit(leftMs, maxMs, false, false), true);
-        } else if (pooled && begins && leftMs != Budget.NONE) {
+            send(known.fit(leftMs, maxMs, false), true);
+            if (!pooled && !savesAutomatically()) {
+                preamble().beginInPlaceOfDriver();
+            }
+        } else if (begins && leftMs != Budget.NONE) {
             known.inTransaction(true);
             try (Statement first = driver.createStatement()) { // The driver sends its BEGIN ahead of this.
-                first.execute(requireNonNullElse(known.fit(leftMs, maxMs, false, false), ""));
+                withoutSavepoint(() -> first.execute(requireNonNullElse(known.fit(leftMs, maxMs, false), "")));
             }
         } else if (!pooled || inTransaction()) {
             restored &= leftMs == Budget.NONE;
-            send(known.fit(leftMs, maxMs, false, begins), carried);
+            send(known.fit(leftMs, maxMs, false), carried);
         }
     }
 
@@ -152,7 +178,7 @@ final class JdbcConnection {
         known.inTransaction(false);
         showTimeoutsIfNeeded();
         known.inTransaction(true);
-        String set = known.fit(leftMs, maxMs, false, false);
+        String set = known.fit(leftMs, maxMs, false);
         send(set == null ? "BEGIN" : "BEGIN; " + set, carried);
     }
 
@@ -189,9 +215,9 @@ final class JdbcConnection {
         }
     }
 
-    void withPreamble(int flags, Command.Action statement) throws SQLException {
+    void withPreamble(int flags, Preamble.Execution statement) throws SQLException {
         if (preamble == null) {
-            statement.run();
+            statement.run(flags);
             return;
         }
         try {
@@ -227,8 +253,8 @@ final class JdbcConnection {
             return;
         }
         try (var show = (BaseStatement) driver.createStatement()) {
-            show.executeWithFlags(
-                    SessionTimeouts.SHOW, QueryExecutor.QUERY_SUPPRESS_BEGIN | QueryExecutor.QUERY_ONESHOT);
+            withoutSavepoint(() -> show.executeWithFlags(
+                    SessionTimeouts.SHOW, QueryExecutor.QUERY_SUPPRESS_BEGIN | QueryExecutor.QUERY_ONESHOT));
             String statement = firstText(show.getResultSet());
             show.getMoreResults();
             requireNonNull(timeouts).shown(statement, firstText(show.getResultSet()));
@@ -309,7 +335,7 @@ final class JdbcConnection {
     /** Neither this nor {@link #query} makes the driver begin a transaction. */
     void send(String sql) throws SQLException {
         try {
-            driver.execSQLUpdate(sql);
+            withoutSavepoint(() -> driver.execSQLUpdate(sql));
         } catch (SQLException e) {
             if (timeouts != null) {
                 timeouts.forget();

@@ -22,8 +22,11 @@ import dev.curfew.internal.sql.StatementPolicy.Sender;
 import dev.curfew.internal.sql.StatementPolicy.Situation;
 import dev.curfew.internal.sql.StatementPolicy.Timeout;
 import dev.curfew.problem.Problem;
+import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,13 +100,23 @@ final class JdbcLease {
             if (mayBeRepeated && SqlStates.needsAutocommit(failure.getSQLState())) {
                 return false;
             }
-            throw failure;
+            throw statement.wrapped && failure instanceof BatchUpdateException batch ? undone(batch) : failure;
         } catch (RuntimeException | Error e) {
             failed(statement, new SQLException(e));
             throw e;
         }
         succeeded(statement);
         return true;
+    }
+
+    /** The driver takes the first parts of a long batch for committed, but they were in a transaction of ours. */
+    private static BatchUpdateException undone(BatchUpdateException batch) {
+        var counts = new int[batch.getUpdateCounts().length];
+        Arrays.fill(counts, Statement.EXECUTE_FAILED);
+        var whole = new BatchUpdateException(
+                batch.getMessage(), batch.getSQLState(), batch.getErrorCode(), counts, batch.getCause());
+        whole.setNextException(batch.getNextException());
+        return whole;
     }
 
     /** Refuses a statement, or makes ready for it. It must then end in {@link #succeeded} or {@link #failed}. */
@@ -145,7 +158,7 @@ final class JdbcLease {
                 backend.addMarker();
             }
             Cancel cancel = StatementPolicy.cancel(sql, statement.inCallersTransaction || statement.wrapped);
-            if (backend.inTransaction() || !(statement.wrapped || backend.isPooled())) {
+            if (backend.inTransaction() || !(statement.wrapped || backend.isPooled() || backend.savesAutomatically())) {
                 statement.sending(cancel);
             } else {
                 // A cancel that ended the BEGIN would let the statement commit by itself.

@@ -26,6 +26,11 @@ import org.postgresql.jdbc.PreferQueryMode;
  * {@code BEGIN} and for nothing else, so the build has it call {@link #send} just after that.
  */
 public final class Preamble {
+    /** Hands one statement or batch to the driver. */
+    interface Execution {
+        void run(int flags) throws SQLException;
+    }
+
     private static final Method SEND_ONE_QUERY = sendOneQuery();
     private static final ThreadLocal<Preamble> DUE = new ThreadLocal<>();
 
@@ -44,12 +49,15 @@ public final class Preamble {
      */
     private boolean apart;
 
+    private boolean begins;
     private int flags;
     private int unanswered;
     private boolean succeeded;
 
     Preamble(JdbcConnection backend) {
         this.backend = backend;
+        this.apart =
+                backend.savesAutomatically(); // The driver's savepoint is a simple query, and would part them anyway.
     }
 
     /** Whether the driver will wait for its answers too. */
@@ -61,6 +69,11 @@ public final class Preamble {
     /** Takes commands that yield no row, with a semicolon between them and none within. */
     void add(String sql) {
         commands.addAll(List.of(sql.split(";", -1)));
+    }
+
+    /** The driver's own BEGIN fails alone. If a cancel or a timeout ended that, the statement would commit by itself. */
+    void beginInPlaceOfDriver() {
+        begins = true;
     }
 
     /** Only outside a transaction. */
@@ -79,13 +92,16 @@ public final class Preamble {
         return succeeded;
     }
 
-    /** The action must hand one statement or batch to the driver, with these flags. */
-    void aheadOf(int statementFlags, Command.Action statement) throws SQLException {
+    void aheadOf(int statementFlags, Execution statement) throws SQLException {
         flags = statementFlags;
+        if (begins) {
+            commands.add(0, (flags & QueryExecutor.QUERY_READ_ONLY_HINT) == 0 ? "BEGIN" : "BEGIN READ ONLY");
+            flags |= QueryExecutor.QUERY_SUPPRESS_BEGIN;
+        }
         unanswered = commands.size();
         DUE.set(this);
         try {
-            statement.run();
+            statement.run(flags);
         } finally {
             DUE.remove();
         }

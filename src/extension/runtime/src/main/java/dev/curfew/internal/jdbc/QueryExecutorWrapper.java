@@ -105,7 +105,7 @@ public abstract class QueryExecutorWrapper implements QueryExecutor {
             void send(boolean mayBeRepeated) throws SQLException {
                 ResultHandler handler = mayBeRepeated ? new FirstTry(results) : results;
                 backend.withPreamble(
-                        flags, () -> stock.execute(query, values, handler, maxRows, fetchSize, flags, adaptive));
+                        flags, sent -> stock.execute(query, values, handler, maxRows, fetchSize, sent, adaptive));
             }
 
             @Override
@@ -152,7 +152,7 @@ public abstract class QueryExecutorWrapper implements QueryExecutor {
             @Override
             void send(boolean mayBeRepeated) throws SQLException {
                 backend.withPreamble(
-                        flags, () -> stock.execute(queries, values, results, maxRows, fetchSize, flags, adaptive));
+                        flags, sent -> stock.execute(queries, values, results, maxRows, fetchSize, sent, adaptive));
             }
         });
     }

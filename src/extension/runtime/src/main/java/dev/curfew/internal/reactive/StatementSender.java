@@ -106,7 +106,7 @@ final class StatementSender {
             token.scope().lifecycle().when(Lifecycle.Due.ROLL_BACK, again);
         }
         if (next != Review.CARRY_ON && !session.socket.transactionFailed()) {
-            session.setAhead(session.timeouts.fit(Budget.NONE, Budget.NONE, false, false));
+            session.setAhead(session.timeouts.fit(Budget.NONE, Budget.NONE, false));
         }
         return Future.succeededFuture();
     }
@@ -417,7 +417,7 @@ final class StatementSender {
     }
 
     private @Nullable String fit(ScopedStatement request, long leftMs) {
-        return session.timeouts.fit(leftMs, request.maxStatementMs(), !kind.isStock(), false);
+        return session.timeouts.fit(leftMs, request.maxStatementMs(), !kind.isStock());
     }
 
     private static String text(RowSet<Row> rows) {

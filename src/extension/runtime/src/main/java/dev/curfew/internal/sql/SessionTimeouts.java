@@ -2,7 +2,9 @@ package dev.curfew.internal.sql;
 
 import dev.curfew.internal.scope.Budget;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,9 @@ public final class SessionTimeouts {
         /** Values of ours that the borrower may have read, each with the own value that it stood for. */
         final Map<Long, Long> seen = new HashMap<>();
 
+        /** Values of ours that the session may have, if the last command that set one has failed or was undone. */
+        final Set<Long> possible = new HashSet<>();
+
         Setting(String shown) {
             ownMs = sessionMs = StatementTimeout.parse(shown);
         }
@@ -47,10 +52,16 @@ public final class SessionTimeouts {
             if (inTransaction) {
                 localMs = valueMs;
                 ownLocalMs = newOwnMs;
-            } else {
-                sessionMs = valueMs;
-                ownMs = newOwnMs;
+                return;
             }
+            if (sessionMs != StatementTimeout.UNKNOWN && valueMs != StatementTimeout.UNKNOWN) {
+                possible.clear();
+            }
+            if (sessionMs != ownMs) {
+                possible.add(sessionMs);
+            }
+            sessionMs = valueMs;
+            ownMs = newOwnMs;
         }
 
         long choose(long leftMs, long maxMs, boolean mayRaise) {
@@ -61,7 +72,9 @@ public final class SessionTimeouts {
         /** Code that puts back a value of ours means the one that it would have read without Curfew. */
         void shown(String shown) {
             long shownMs = StatementTimeout.parse(shown);
-            put(shownMs, seen.getOrDefault(shownMs, shownMs == inForce() ? own() : shownMs));
+            boolean unchanged =
+                    inForce() == StatementTimeout.UNKNOWN ? possible.contains(shownMs) : shownMs == inForce();
+            put(shownMs, seen.getOrDefault(shownMs, unchanged ? own() : shownMs));
         }
     }
 
@@ -95,12 +108,12 @@ public final class SessionTimeouts {
      * connection had.
      *
      * @param mayRaise whether to overrule a lower timeout of the role's, the database's or the application's
-     * @param forTransaction whether a transaction is about to begin, which should then need no command of its own
      */
-    public @Nullable String fit(long leftMs, long maxMs, boolean mayRaise, boolean forTransaction) {
+    public @Nullable String fit(long leftMs, long maxMs, boolean mayRaise) {
         boolean bound = leftMs != Budget.NONE;
         long statementMs = statement.choose(leftMs, maxMs, mayRaise);
-        long idleMs = bound && !inTransaction && !forTransaction
+        // On the session it would apply to a later user's transaction, as soon as a failure undid that one's own.
+        long idleMs = bound && !inTransaction
                 ? idle.inForce()
                 : idle.choose(bound ? leftMs + IDLE_GRACE_MS : leftMs, Budget.NONE, mayRaise);
         boolean idleChanges = idleMs != idle.inForce();

@@ -15,6 +15,7 @@ public final class SqlTraits {
         CONTROLS_TRANSACTION,
         COMMITS,
         ROLLS_BACK,
+        TO_SAVEPOINT,
         PLAIN,
         WRITES,
         PROCEDURE,
@@ -27,7 +28,7 @@ public final class SqlTraits {
 
     /** Those that a command has only if each of its statements has. */
     private static final Set<Trait> OF_ALL =
-            EnumSet.of(Trait.COMMITS, Trait.ROLLS_BACK, Trait.PLAIN, Trait.ONLY_SESSION);
+            EnumSet.of(Trait.COMMITS, Trait.ROLLS_BACK, Trait.TO_SAVEPOINT, Trait.PLAIN, Trait.ONLY_SESSION);
 
     /** Code that builds its SQL makes ever new texts, so the cache is bounded, to a few megabytes. */
     private static final int MOST_KEPT = 1000;
@@ -97,7 +98,7 @@ public final class SqlTraits {
             case "commit", "end" -> found.addAll(Set.of(Trait.CONTROLS_TRANSACTION, Trait.COMMITS));
             case "rollback", "abort" -> {
                 found.add(Trait.CONTROLS_TRANSACTION);
-                addIf(!words.contains("to"), Trait.ROLLS_BACK, found);
+                found.add(words.contains("to") ? Trait.TO_SAVEPOINT : Trait.ROLLS_BACK);
             }
             case "prepare" -> {
                 addIf(second.equals("transaction"), Trait.CONTROLS_TRANSACTION, found);
@@ -213,6 +214,11 @@ public final class SqlTraits {
     /** The whole transaction, and not to a savepoint. */
     public boolean rollsBack() {
         return traits.contains(Trait.ROLLS_BACK);
+    }
+
+    /** It may also begin the next, so that one is open before it and after. */
+    public boolean mayEndTransaction() {
+        return controlsTransaction() && !traits.contains(Trait.TO_SAVEPOINT);
     }
 
     public boolean endsTransaction() {

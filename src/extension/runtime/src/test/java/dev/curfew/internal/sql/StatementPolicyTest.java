@@ -43,10 +43,10 @@ class StatementPolicyTest {
     void ourTimeoutIsSetAgainAfterARollbackToASavepoint() {
         var timeouts = new SessionTimeouts("0", "0");
         timeouts.inTransaction(true);
-        assertThat(timeouts.fit(1000, Budget.NONE, false, false)).startsWith("SET LOCAL statement_timeout = 1050");
-        assertThat(timeouts.fit(1000, Budget.NONE, false, false)).isNull();
+        assertThat(timeouts.fit(1000, Budget.NONE, false)).startsWith("SET LOCAL statement_timeout = 1050");
+        assertThat(timeouts.fit(1000, Budget.NONE, false)).isNull();
         timeouts.ran(SqlTraits.of("ROLLBACK TO SAVEPOINT a"), true);
-        assertThat(timeouts.fit(1000, Budget.NONE, false, false)).startsWith("SET LOCAL statement_timeout = 1050");
+        assertThat(timeouts.fit(1000, Budget.NONE, false)).startsWith("SET LOCAL statement_timeout = 1050");
     }
 
     @Test
