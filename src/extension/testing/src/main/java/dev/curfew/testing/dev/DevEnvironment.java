@@ -24,6 +24,10 @@ import org.postgresql.Driver;
  */
 public final class DevEnvironment implements ConfigSourceFactory {
     private static final String URL = "quarkus.datasource.reactive.url";
+
+    /** Stands in for that in a service with no reactive client, where Quarkus would warn of an unknown key. */
+    static final String SUPPLIED_URL = "curfew-testing.supplied-url";
+
     private static final String KEY = "mp.jwt.verify.publickey.location";
 
     @Override
@@ -44,12 +48,9 @@ public final class DevEnvironment implements ConfigSourceFactory {
         String url = given(context, URL);
         if (url.isEmpty() && given(context, "curfew-testing.database").equals("true")) {
             url = (String) memory.computeIfAbsent("dev.database.url", first -> DevDatabase.start());
-            settings.put(URL, url);
+            settings.put(has("io/vertx/pgclient/PgConnection.class") ? URL : SUPPLIED_URL, url);
             if (given(context, "quarkus.datasource.jdbc.url").isEmpty()
-                    && Thread.currentThread()
-                                    .getContextClassLoader()
-                                    .getResource("io/agroal/api/AgroalDataSource.class")
-                            != null) {
+                    && has("io/agroal/api/AgroalDataSource.class")) {
                 settings.put(
                         "quarkus.datasource.jdbc.url",
                         "jdbc:" + url.replaceFirst("//([^:@]*):?([^@]*)@(.*)", "//$3?user=$1&password=$2"));
@@ -63,6 +64,10 @@ public final class DevEnvironment implements ConfigSourceFactory {
             settings.put("mp.jwt.verify.issuer", DevTokens.ISSUER);
         }
         return List.of(new PropertiesConfigSource(settings, "dev environment", 200));
+    }
+
+    private static boolean has(String resource) {
+        return Thread.currentThread().getContextClassLoader().getResource(resource) != null;
     }
 
     private static String given(ConfigSourceContext context, String name) {

@@ -17,6 +17,7 @@ public final class TestBeans {
     TestDatabase database(Config config) {
         String url = config.getOptionalValue("database.whole-url", String.class) // Where the policy hides it.
                 .or(() -> config.getOptionalValue("quarkus.datasource.reactive.url", String.class))
+                .or(() -> config.getOptionalValue(DevEnvironment.SUPPLIED_URL, String.class))
                 .orElseGet(() -> config.getValue("quarkus.datasource.jdbc.url", String.class));
         String[] login = requireNonNullElse(
                         URI.create(url.substring(url.indexOf("//"))).getUserInfo(), "")
