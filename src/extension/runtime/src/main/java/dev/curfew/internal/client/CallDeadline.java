@@ -20,6 +20,7 @@ public final class CallDeadline {
     private final CallTime rule;
     private final FailureLog log;
     private volatile @Nullable ScheduledFuture<?> timer;
+    private volatile List<Hop> unanswered = List.of();
 
     public CallDeadline(StopToken token, CallTime rule, FailureLog log) {
         this.token = token;
@@ -42,7 +43,8 @@ public final class CallDeadline {
 
     /** The code waits for the call from now until {@link #end}. */
     public void begin(String callee) {
-        token.scope().noteCallees(List.of(Hop.silent(callee)));
+        unanswered = List.of(Hop.silent(callee));
+        token.scope().noteCallees(unanswered);
         Checkpoints.reach(token.scope(), Point.CALL);
         token.scope().enter(Stage.DOWNSTREAM);
         StopToken.beginWait(token);
@@ -54,6 +56,7 @@ public final class CallDeadline {
         if (leftMs != Budget.NONE) {
             timer = token.scope().after(MILLISECONDS.toNanos(leftMs), () -> {
                 if (StopToken.isBinding(token)) {
+                    token.scope().noteCallees(unanswered); // A parallel call may have begun since.
                     action.run();
                 }
             });

@@ -76,6 +76,8 @@ final class RetryingCall extends StoppableTask<Reply> {
                 lastCause = cause != null ? cause : new TimeoutException(failure.cause());
                 if (reply != null && reply.status() == 504) {
                     scope.noteCallees(Hop.of(peer.name, reply.body().toString()));
+                } else if (failure.timedOut()) {
+                    scope.noteCallees(List.of(Hop.silent(peer.name))); // A parallel call may have begun since.
                 }
                 reached |= failure.kind() != Failure.Kind.NOT_SENT;
                 decide(failure, judgedMs, number);

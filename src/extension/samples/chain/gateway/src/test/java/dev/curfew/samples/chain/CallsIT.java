@@ -138,6 +138,19 @@ class CallsIT {
     }
 
     @Test
+    void ofParallelCallsThePathNamesTheOneThatDidNotAnswer() {
+        PEER.rule(call -> {
+            if (call.path().contains("quick")) {
+                ok(call);
+            }
+        });
+        int logged = GATEWAY.log().length();
+        http.get("/partner/parallel").timeoutMs(3000).send().expect(504, "deadline-exceeded");
+        eventually()
+                .untilAsserted(() -> assertThat(GATEWAY.log().substring(logged)).contains("> partner did not answer"));
+    }
+
+    @Test
     void aNamedClientKeepsItsHeadersItsRedirectsAndItsOwnFailures() {
         PEER.script(call -> call.answer(302, "", "Location", "/elsewhere"), CallsIT::ok);
         assertThat(http.get("/partner/own").timeoutMs(20_000).send().body()).isEqualTo("fine");

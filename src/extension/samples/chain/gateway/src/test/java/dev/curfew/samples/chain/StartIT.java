@@ -23,6 +23,7 @@ class StartIT {
         "curfew.live-settings, /nowhere, curfew.live-settings",
         "curfew.operations.order-get.limit, 1s, curfew.operations.order-get.limit and curfew.operations.order-get.p99",
         "curfew.downstream.partner.methods.plane.max-attempts, 2, curfew.downstream.partner.methods.plane",
+        "curfew.downstream.partner.methods.quote.max-attempts, 2, curfew.downstream.partner.methods.quote",
         "curfew.downstream.partner.methods.plain.max-tries, 2, max-tries"
     })
     void aBadSettingIsNamed(String name, String value, String named) {

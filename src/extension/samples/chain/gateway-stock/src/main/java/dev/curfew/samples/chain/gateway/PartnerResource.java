@@ -36,6 +36,13 @@ public class PartnerResource {
         String secret();
 
         @GET
+        Uni<String> later();
+
+        default String quote() {
+            return plain();
+        }
+
+        @GET
         @Retry(maxRetries = 2, jitter = 0)
         Uni<String> retried();
     }
@@ -54,6 +61,10 @@ public class PartnerResource {
             return switch (how) {
                 case "quick" -> partner.quickQuote();
                 case "late" -> late();
+                case "parallel" -> {
+                    var first = partner.later().subscribeAsCompletionStage();
+                    yield built.target(url).path("quick").request().get(String.class) + first.join();
+                }
                 case "own" -> partner.withOwnHeaders("mine", 200);
                 case "hedged" -> partner.hedged();
                 case "secret" -> partner.secret();
