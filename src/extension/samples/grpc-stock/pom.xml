@@ -25,7 +25,7 @@
     </dependency>
   </dependencies>
 
-  <!-- The same service without the extension. -->
+  <!-- The same service without the extension, and so without the package that names its API. -->
   <build>
     <sourceDirectory>../grpc/src/main/java</sourceDirectory>
     <resources>
@@ -34,6 +34,14 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>**/api/**</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>

@@ -74,5 +74,25 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>stock</id>
+      <activation>
+        <property>
+          <name>stock</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>**/api/**</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

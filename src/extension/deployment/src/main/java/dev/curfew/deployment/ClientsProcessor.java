@@ -1,5 +1,6 @@
 package dev.curfew.deployment;
 
+import dev.curfew.deadline.Deadline;
 import dev.curfew.internal.client.ClientRecorder;
 import dev.curfew.internal.http.RouteMethod;
 import dev.curfew.internal.methods.MethodsRecorder;
@@ -14,13 +15,17 @@ import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
+import io.quarkus.deployment.annotations.Produce;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.AdditionalIndexedClassesBuildItem;
 import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
+import io.quarkus.resteasy.reactive.server.deployment.ResteasyReactiveResourceMethodEntriesBuildItem;
+import jakarta.ws.rs.HttpMethod;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,11 +33,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.AnnotationTransformation;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
+import org.jboss.logging.Logger;
 import org.objectweb.asm.Opcodes;
 
 /** Brings the REST client, reactive routes, the scheduler and gRPC under the deadline, where there are any. */
@@ -136,18 +143,15 @@ class ClientsProcessor {
             MethodsRecorder methods,
             ClientRecorder outbound) {
         IndexView index = classes.getIndex();
-        grpc.operations.forEach((method, names) -> names.forEach(name -> methods.declare(
+        grpc.operations.forEach((method, calls) -> calls.forEach(call -> methods.declare(
                 Declarations.ownName(method)
-                        .or(() -> Declarations.ownName(method.declaringClass())
+                        .or(() -> Declarations.ownName(call.service(), method.declaringClass())
                                 .map(service -> Operations.spell(service + "-" + method.name())))
-                        .orElse(name),
-                Declarations.annotated(method, method.declaringClass()),
-                name)));
+                        .orElse(call.protocolName()),
+                Declarations.annotated(method, call.service(), method.declaringClass()),
+                call.protocolName())));
         // A method that cannot be covered is no operation, so a limit that is set for it stops the start.
-        SCHEDULED.stream()
-                .flatMap(name -> index.getAnnotations(name).stream())
-                .map(found -> found.target().asMethod())
-                .filter(ClientsProcessor::canBeIntercepted)
+        scheduled(index)
                 .forEach(method -> methods.declare(
                         Declarations.operationName(method),
                         Declarations.annotated(method, method.declaringClass()),
@@ -157,12 +161,51 @@ class ClientsProcessor {
                 .collect(Collectors.groupingBy(
                         client -> client.value("configKey").asString(),
                         Collectors.flatMapping(
-                                client -> methodNames(client.target().asClass(), index), Collectors.toList())))
+                                client -> methodNames(client.target().asClass(), classes.getComputingIndex()),
+                                Collectors.toList())))
                 .forEach(outbound::restClient);
         return new ServiceStartBuildItem("curfew-clients");
     }
 
-    /** Those of the interfaces that it extends, and of its sub-resources, too. */
+    private static Stream<MethodInfo> scheduled(IndexView index) {
+        return SCHEDULED.stream()
+                .flatMap(name -> index.getAnnotations(name).stream())
+                .map(found -> found.target().asMethod())
+                .filter(ClientsProcessor::canBeIntercepted);
+    }
+
+    /** It only warns, since a resource may have been left out of this build. */
+    @BuildStep
+    @Produce(ServiceStartBuildItem.class)
+    void unusedAnnotations(
+            CombinedIndexBuildItem classes,
+            GrpcMethods grpc,
+            ResteasyReactiveResourceMethodEntriesBuildItem endpoints) {
+        IndexView index = classes.getIndex();
+        List<AnnotationTarget> used = new ArrayList<>();
+        endpoints.getEntries().stream()
+                .filter(entry -> entry.getResourceMethod().getHttpMethod() != null)
+                .forEach(entry ->
+                        used.addAll(Declarations.places(entry.getMethodInfo(), entry.getActualClassInfo(), index)));
+        grpc.operations.values().forEach(calls -> calls.forEach(call -> used.add(call.service())));
+        Stream.of(grpc.operations.keySet().stream(), scheduled(index), Routes.methods(index))
+                .flatMap(methods -> methods)
+                .forEach(method -> used.addAll(List.of(method, method.declaringClass())));
+        Set<String> known = used.stream().map(ClientsProcessor::nameOf).collect(Collectors.toSet());
+        index.getAnnotations(Deadline.class).stream()
+                .map(found -> nameOf(found.target()))
+                .filter(place -> !known.contains(place))
+                .forEach(place -> Logger.getLogger(ClientsProcessor.class)
+                        .warnf(
+                                "@Deadline on %s has no effect. It is for an endpoint, a reactive route, a gRPC method or a scheduled method.",
+                                place));
+    }
+
+    private static String nameOf(AnnotationTarget place) {
+        return place instanceof MethodInfo method ? method.declaringClass() + "#" + method.name() : place.toString();
+    }
+
+    /** Those that make a call, of the interfaces that it extends and of its sub-resources too. */
     private static Stream<String> methodNames(ClassInfo client, IndexView index) {
         Set<ClassInfo> seen = new LinkedHashSet<>();
         for (var open = new ArrayDeque<>(List.of(client)); !open.isEmpty(); ) {
@@ -181,7 +224,13 @@ class ClientsProcessor {
         }
         return seen.stream()
                 .flatMap(type -> type.methods().stream())
+                .filter(method -> method.declaredAnnotations().stream().anyMatch(found -> isHttpMethod(found, index)))
                 .map(MethodInfo::name)
                 .distinct();
+    }
+
+    private static boolean isHttpMethod(AnnotationInstance found, IndexView index) {
+        ClassInfo type = index.getClassByName(found.name());
+        return type != null && type.hasDeclaredAnnotation(HttpMethod.class);
     }
 }

@@ -22,6 +22,7 @@ import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.BytecodeTransformerBuildItem;
+import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
 import io.quarkus.deployment.builditem.LaunchModeBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
@@ -127,12 +128,15 @@ class CurfewProcessor {
     }
 
     @BuildStep
+    MethodScannerBuildItem operations(CombinedIndexBuildItem classes) {
+        return new MethodScannerBuildItem(new Declarations(classes.getIndex()));
+    }
+
+    @BuildStep
     void hooks(
-            BuildProducer<MethodScannerBuildItem> scanners,
             BuildProducer<GlobalHandlerCustomizerBuildItem> hooks,
             BuildProducer<PreExceptionMapperHandlerBuildItem> failures,
             BuildProducer<ShutdownListenerBuildItem> shutdown) {
-        scanners.produce(new MethodScannerBuildItem(new Declarations()));
         hooks.produce(new GlobalHandlerCustomizerBuildItem(new MethodHooks()));
         failures.produce(new PreExceptionMapperHandlerBuildItem(new MethodHooks.BeforeMappers(), 0));
         shutdown.produce(new ShutdownListenerBuildItem(new GracefulShutdown()));

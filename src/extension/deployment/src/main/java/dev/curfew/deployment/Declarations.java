@@ -22,6 +22,7 @@ import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
+import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
 import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.server.Cancellable;
@@ -36,10 +37,34 @@ final class Declarations implements MethodScanner {
     private static final DotName DESCRIPTION =
             DotName.createSimple("org.eclipse.microprofile.openapi.annotations.Operation");
 
+    private final IndexView index;
+
+    Declarations(IndexView index) {
+        this.index = index;
+    }
+
+    /** The method that runs. With an interface, the JAX-RS annotations are on another, and ours may be on either. */
+    static MethodInfo implementation(MethodInfo method, ClassInfo resource, IndexView index) {
+        return Stream.iterate(
+                        resource,
+                        Objects::nonNull,
+                        type -> type.superName() == null ? null : index.getClassByName(type.superName()))
+                .map(type -> type.method(method.name(), method.parameterTypes()))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(method);
+    }
+
+    /** Where an endpoint's annotations may stand, the nearest first. */
+    static List<AnnotationTarget> places(MethodInfo method, ClassInfo resource, IndexView index) {
+        MethodInfo own = implementation(method, resource, index);
+        return List.of(own, method, resource, own.declaringClass(), method.declaringClass());
+    }
+
     @Override
     public List<HandlerChainCustomizer> scan(MethodInfo method, ClassInfo resource, Map<String, Object> context) {
-        // With an interface, the JAX-RS annotations are on one method and ours may be on the other.
-        MethodInfo own = requireNonNullElse(resource.method(method.name(), method.parameterTypes()), method);
+        MethodInfo own = implementation(method, resource, index);
+        List<AnnotationTarget> places = places(method, resource, index);
         var declared = new EndpointMetadata();
         AnnotationInstance disabled = resource.declaredAnnotation(EndpointDisabled.class);
         if (disabled != null) {
@@ -48,10 +73,9 @@ final class Declarations implements MethodScanner {
             declared.disabledByDefault = disabled.value("disableIfMissing") != null
                     && disabled.value("disableIfMissing").asBoolean();
         }
-        declared.noDeadline = Stream.of(own, method, resource, method.declaringClass())
-                .anyMatch(target -> target.hasDeclaredAnnotation(NoDeadline.class));
-        declared.annotated = annotated(own, method, resource, method.declaringClass());
-        declared.outlastsHangUp = Stream.of(own, method, resource, method.declaringClass())
+        declared.noDeadline = places.stream().anyMatch(target -> target.hasDeclaredAnnotation(NoDeadline.class));
+        declared.annotated = annotated(places.toArray(AnnotationTarget[]::new));
+        declared.outlastsHangUp = places.stream()
                 .map(target -> target.declaredAnnotation(CANCELLABLE))
                 .filter(Objects::nonNull)
                 .findFirst()
@@ -64,7 +88,8 @@ final class Declarations implements MethodScanner {
                         .map(described -> described.value("operationId").asString())
                         .filter(name -> !name.isEmpty())
                         .findFirst()
-                        .orElseGet(() -> derivedName(method, resource))));
+                        .orElseGet(
+                                () -> derivedName(method, resource, own.declaringClass(), method.declaringClass()))));
         KeyedEndpoint keyed = IdempotentRules.endpoint(own, method, resource);
         declared.idempotent = keyed != null;
         return keyed == null ? List.of(declared) : List.of(declared, keyed);
@@ -106,19 +131,19 @@ final class Declarations implements MethodScanner {
     }
 
     /** Generated classes, such as those of REST Data with Panache, end in a hash that a change of the source may change. */
-    private static String derivedName(MethodInfo method, ClassInfo resource) {
+    private static String derivedName(MethodInfo method, ClassInfo... classes) {
         String type = method.declaringClass()
                 .name()
                 .withoutPackagePrefix()
                 .replaceFirst(".*\\$", "")
                 .replaceFirst("(JaxRs|Impl)?_[0-9a-f]{32,}$", "")
                 .replaceFirst("Resource$", "");
-        return Operations.spell(ownName(resource, method.declaringClass()).orElse(type) + "-" + method.name());
+        return Operations.spell(ownName(classes).orElse(type) + "-" + method.name());
     }
 
     /** Adds what only the finished scan knows: the HTTP method and the path. */
     static List<EndpointMetadata> of(String root, ResteasyReactiveResourceMethodEntriesBuildItem methods) {
-        Map<String, MethodInfo> firstByName = new HashMap<>();
+        Map<String, ResteasyReactiveResourceMethodEntriesBuildItem.Entry> firstByName = new HashMap<>();
         List<EndpointMetadata> all = new ArrayList<>();
         for (var entry : methods.getEntries()) {
             if (!(entry.getResourceMethod() instanceof ServerResourceMethod method) || method.getHttpMethod() == null) {
@@ -138,13 +163,17 @@ final class Declarations implements MethodScanner {
                     declared.httpMethod = method.getHttpMethod();
                     declared.path = path(root, entry.getBasicResourceClassInfo().getPath(), method.getPath());
                     all.add(declared);
-                    MethodInfo first = firstByName.putIfAbsent(declared.operation, entry.getMethodInfo());
-                    if (first != null && !first.equals(entry.getMethodInfo())) {
+                    var first = firstByName.putIfAbsent(declared.operation, entry);
+                    if (first != null
+                            && !(first.getMethodInfo().equals(entry.getMethodInfo())
+                                    && first.getActualClassInfo()
+                                            .name()
+                                            .equals(entry.getActualClassInfo().name()))) {
                         Logger.getLogger(Declarations.class)
                                 .warnf(
                                         "%s#%s and %s#%s are both the operation %s, and share its limit and metrics. Give one a @Deadline(name).",
-                                        first.declaringClass(),
-                                        first.name(),
+                                        first.getActualClassInfo(),
+                                        first.getMethodInfo().name(),
                                         entry.getActualClassInfo(),
                                         entry.getMethodInfo().name(),
                                         declared.operation);

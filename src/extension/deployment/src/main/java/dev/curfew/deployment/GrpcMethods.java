@@ -20,17 +20,20 @@ public final class GrpcMethods extends SimpleBuildItem {
     private static final DotName SERVICE = DotName.createSimple("io.quarkus.grpc.GrpcService");
     private static final DotName MUTINY_SERVICE = DotName.createSimple("io.quarkus.grpc.MutinyService");
 
-    /** The methods that are operations, each with the names of those: a base class may serve several services. */
-    final Map<MethodInfo, List<String>> operations;
+    /** One operation, with the name that its service and method have in the protocol. */
+    record Call(ClassInfo service, String protocolName) {}
 
-    GrpcMethods(Map<MethodInfo, List<String>> operations) {
+    /** The methods that are operations, each with those: a base class may serve several services. */
+    final Map<MethodInfo, List<Call>> operations;
+
+    GrpcMethods(Map<MethodInfo, List<Call>> operations) {
         this.operations = operations;
     }
 
     static GrpcMethods find(IndexView application, IndexView all) {
         Hook.requireClass(SERVICE.toString());
         Hook.requireClass(MUTINY_SERVICE.toString());
-        Map<MethodInfo, List<String>> found = new HashMap<>();
+        Map<MethodInfo, List<Call>> found = new HashMap<>();
         for (AnnotationInstance marked : application.getAnnotations(SERVICE)) {
             if (!(marked.target() instanceof ClassInfo service)
                     || service.name().toString().startsWith("io.quarkus.")
@@ -51,7 +54,7 @@ public final class GrpcMethods extends SimpleBuildItem {
                                 .findFirst()
                                 .filter(own -> !own.hasDeclaredAnnotation(NoDeadline.class))
                                 .ifPresent(own -> found.computeIfAbsent(own, first -> new ArrayList<>())
-                                        .add(Operations.spell(name + "-" + call.name()))));
+                                        .add(new Call(service, Operations.spell(name + "-" + call.name())))));
             });
         }
         return new GrpcMethods(found);

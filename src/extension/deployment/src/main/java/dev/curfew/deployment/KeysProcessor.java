@@ -159,16 +159,17 @@ class KeysProcessor {
     @Record(ExecutionTime.RUNTIME_INIT)
     @Consume(SyntheticBeansRuntimeInitBuildItem.class)
     ServiceStartBuildItem declare(
-            Uses uses, ResteasyReactiveResourceMethodEntriesBuildItem endpoints, StepsRecorder recorder)
+            Uses uses,
+            ResteasyReactiveResourceMethodEntriesBuildItem endpoints,
+            CombinedIndexBuildItem classes,
+            StepsRecorder recorder)
             throws ClassNotFoundException {
         for (MethodInfo method : uses.idempotent) {
             IdempotentRules.require(
                     endpoints.getEntries().stream()
                             .anyMatch(entry -> method.equals(entry.getMethodInfo())
-                                    || method.equals(entry.getActualClassInfo()
-                                            .method(
-                                                    entry.getMethodInfo().name(),
-                                                    entry.getMethodInfo().parameterTypes()))),
+                                    || method.equals(Declarations.implementation(
+                                            entry.getMethodInfo(), entry.getActualClassInfo(), classes.getIndex()))),
                     method,
                     "must be a JAX-RS method");
         }

@@ -28,12 +28,16 @@ final class Routes {
                 && ClientsProcessor.canBeIntercepted(method);
     }
 
-    /** They have no HTTP method, so the gate takes no request for one before it has been routed. */
-    static List<EndpointMetadata> in(IndexView index) {
+    static Stream<MethodInfo> methods(IndexView index) {
         return Stream.of(ROUTE, SEVERAL)
                 .flatMap(name -> index.getAnnotations(name).stream())
                 .map(found -> found.target().asMethod())
-                .filter(Routes::isOperation)
+                .filter(Routes::isOperation);
+    }
+
+    /** They have no HTTP method, so the gate takes no request for one before it has been routed. */
+    static List<EndpointMetadata> in(IndexView index) {
+        return methods(index)
                 .map(method -> {
                     var declared = new EndpointMetadata();
                     declared.operation = Declarations.operationName(method);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.curfew.deadline.Deadline;
 import dev.curfew.deadline.Jobs;
 import dev.curfew.deadline.Mode;
+import dev.curfew.deadline.NoDeadline;
 import dev.curfew.deadline.Scope;
 import io.quarkus.resteasy.reactive.server.EndpointDisabled;
 import io.quarkus.test.QuarkusUnitTest;
@@ -17,6 +18,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -24,13 +26,26 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class OperationNamesTest {
     @RegisterExtension
     static final QuarkusUnitTest APP = new QuarkusUnitTest()
-            .withApplicationRoot(
-                    jar -> jar.addClasses(SalesReportResource.class, RetiredResource.class, AnnotatedResource.class))
+            .withApplicationRoot(jar -> jar.addClasses(
+                    SalesReportResource.class,
+                    RetiredResource.class,
+                    AnnotatedResource.class,
+                    Quotes.class,
+                    QuotesBase.class,
+                    QuotesResource.class))
             .overrideConfigKey("quarkus.http.test-port", "0")
             .overrideConfigKey("retired", "yes")
             .overrideRuntimeConfigKey("curfew.operations.sales-report-by-month.p99", "10s")
             .overrideRuntimeConfigKey("curfew.operations.retired-get.p99", "10s")
-            .overrideRuntimeConfigKey("curfew.operations.stock-count.limit", "300s");
+            .overrideRuntimeConfigKey("curfew.operations.stock-count.limit", "300s")
+            .setLogRecordPredicate(line -> line.getLoggerName().startsWith("dev.curfew"))
+            .assertLogRecords(lines -> assertThat(
+                            lines.stream().map(line -> line.getMessage() + Arrays.toString(line.getParameters())))
+                    .anyMatch(line -> line.matches(".*none for [^;]*stock-export.*"))
+                    .filteredOn(line -> line.contains("has no effect"))
+                    .singleElement()
+                    .asString()
+                    .contains("QuotesBase#helper"));
 
     @Path("/sales")
     public static class SalesReportResource {
@@ -64,12 +79,38 @@ class OperationNamesTest {
         }
 
         @GET
+        @Path("export")
+        @NoDeadline
+        public void export() {}
+
+        @GET
         @Path("watched")
         @Deadline(mode = Mode.OBSERVE)
         public long watched() {
             return count();
         }
     }
+
+    @Path("/quotes")
+    public interface Quotes {
+        @GET
+        long latest();
+    }
+
+    public abstract static class QuotesBase implements Quotes {
+        @Override
+        @Deadline(limit = "200s")
+        public long latest() {
+            return helper();
+        }
+
+        @Deadline(limit = "1s")
+        long helper() {
+            return Scope.current().timeLeft().toSeconds();
+        }
+    }
+
+    public static class QuotesResource extends QuotesBase {}
 
     @TestHTTPResource
     URI root;
@@ -97,6 +138,11 @@ class OperationNamesTest {
         assertThat(Long.parseLong(get("/annotated", "999000").body())).isBetween(201L, 300L);
         assertThat(Long.parseLong(get("/annotated/other", "999000").body())).isBetween(100L, 200L);
         assertThat(get("/annotated/watched", "0").statusCode()).isEqualTo(200);
+    }
+
+    @Test
+    void anAnnotationMayStandBetweenTheInterfaceAndTheResource() throws Exception {
+        assertThat(Long.parseLong(get("/quotes", "999000").body())).isBetween(100L, 200L);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.curfew.internal.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.curfew.internal.scope.Operations;
+import dev.curfew.internal.scope.Operations.Takes;
 import dev.curfew.internal.telemetry.Meters;
 import dev.curfew.internal.telemetry.OperationMeters;
 import jakarta.inject.Singleton;
@@ -24,7 +25,8 @@ public final class Endpoints {
     /** Called once, before the server starts. Health checks and their like are under the framework's path. */
     void declare(List<EndpointMetadata> methods, String frameworkPath) {
         // Settings may name a disabled one too.
-        methods.forEach(method -> operations.declare(method.operation, method.annotated, !method.noDeadline));
+        methods.forEach(method -> operations.declare(
+                method.operation, method.annotated, method.noDeadline ? Takes.NO_LIMIT : Takes.ANY_LIMIT));
         List<EndpointMetadata> enabled =
                 methods.stream().filter(method -> !method.isDisabled()).toList();
         operations.follow(() -> table = new EndpointTable(operations, enabled, frameworkPath, ofNone));

@@ -14,6 +14,8 @@ import dev.curfew.idempotency.Step;
 import dev.curfew.internal.keys.KeyClient;
 import dev.curfew.internal.keys.KeyTable;
 import dev.curfew.internal.scope.AbstractScope;
+import dev.curfew.internal.scope.Operations;
+import dev.curfew.internal.scope.Operations.Takes;
 import dev.curfew.internal.telemetry.Meters;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.StartupEvent;
@@ -46,6 +48,9 @@ import org.jspecify.annotations.Nullable;
 final class AbandonedKeys {
     private static final Logger LOG = Logger.getLogger(AbandonedKeys.class);
     private static final String GIVE_UP = "give-up-key";
+
+    /** The service's limit may be shorter than the method's calls take, and it would then fail for ever. */
+    private static final String LIMIT = "60s";
 
     /** So that one that hangs holds up no other, and all together leave threads and connections to the requests. */
     private static final int AT_A_TIME = 8;
@@ -86,14 +91,14 @@ final class AbandonedKeys {
         }
     }
 
-    void start(@Observes @Priority(KeyTable.PRIORITY + 2) StartupEvent start) {
+    void start(@Observes @Priority(KeyTable.PRIORITY + 2) StartupEvent start, Operations operations) {
         meters.gauge("curfew.keys.oldest.unfinished.seconds", () -> oldestSeconds);
         jobs.every(
                 Duration.ofSeconds(5),
                 "watch-keys",
                 () -> client.rows(AttemptSql.UNFINISHED).invoke(this::watch));
         if (!methods.isEmpty()) {
-            jobs.declare(GIVE_UP);
+            operations.declare(GIVE_UP, Map.of("limit", LIMIT), Takes.OWN_LIMIT);
             jobs.inBatches(Duration.ofSeconds(1), "find-abandoned-keys", this::takeOne);
         }
     }

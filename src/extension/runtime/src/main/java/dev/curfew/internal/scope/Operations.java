@@ -34,7 +34,14 @@ public final class Operations {
     /** The least limit while the process warms up. */
     private static final long COLD_LIMIT_MS = 2000;
 
-    private record Declaration(Tuning annotated, boolean inheritsLimit) {}
+    /** Which limits an operation takes, from the most to none. */
+    public enum Takes {
+        ANY_LIMIT,
+        OWN_LIMIT,
+        NO_LIMIT
+    }
+
+    private record Declaration(Tuning annotated, Takes takes) {}
 
     private final DeadlineConfig settings;
     private final DatabaseConfig database;
@@ -71,24 +78,25 @@ public final class Operations {
     }
 
     /**
-     * Adds one, or adds to what is known of it: several methods may share a name.
+     * Adds one, or adds to what is known of it: several methods may share a name, if none would get another's annotation by that.
      *
      * @param annotated the members of its {@link Deadline}
-     * @param inheritsLimit whether it takes the service's limit if it has none of its own
      */
-    public synchronized Operation declare(String name, Map<String, String> annotated, boolean inheritsLimit) {
-        declarations.merge(
-                name,
-                new Declaration(Tuning.parse(annotated, member -> member), inheritsLimit),
-                (first, next) -> new Declaration(
-                        first.annotated().over(next.annotated()), first.inheritsLimit() || inheritsLimit));
+    public synchronized Operation declare(String name, Map<String, String> annotated, Takes takes) {
+        declarations.merge(name, new Declaration(Tuning.parse(annotated, member -> member), takes), (first, next) -> {
+            if (!first.annotated().equals(next.annotated())) {
+                throw new ConfigurationException("Several methods are the operation " + name
+                        + ", but they differ in their @Deadline. Give one of them, or its class, a @Deadline(name).");
+            }
+            return first.takes().compareTo(takes) <= 0 ? first : next;
+        });
         return update(name);
     }
 
     /** Declares it if nobody has. */
     public Operation named(String name) {
         Operation known = byName.get(name);
-        return known != null ? known : declare(name, Map.of(), true);
+        return known != null ? known : declare(name, Map.of(), Takes.ANY_LIMIT);
     }
 
     /** For a gRPC method, which is looked up by the name that it would have had without its annotation. */
@@ -137,8 +145,9 @@ public final class Operations {
     }
 
     private Operation update(String name) {
-        Declaration declared = declarations.getOrDefault(name, new Declaration(Tuning.NONE, true));
-        Tuning tuning = tunings.of(name, declared.annotated(), declared.inheritsLimit());
+        Declaration declared = declarations.getOrDefault(name, new Declaration(Tuning.NONE, Takes.ANY_LIMIT));
+        Tuning given = tunings.of(name, declared.annotated(), declared.takes() == Takes.ANY_LIMIT);
+        Tuning tuning = declared.takes() == Takes.NO_LIMIT ? given.withoutLimit() : given;
         Operation operation = describe(name, tuning);
         byName.put(name, operation);
         if (operation.criticality() != tunings.service().criticality() && operation.mode() != Mode.OFF) {

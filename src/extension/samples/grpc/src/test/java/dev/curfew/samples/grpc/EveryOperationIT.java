@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.samples.grpc.generated.DerivedGrpc;
 import dev.curfew.samples.grpc.generated.MarkedGrpc;
+import dev.curfew.samples.grpc.generated.NamedGrpc;
 import dev.curfew.samples.grpc.generated.Nap;
 import dev.curfew.samples.grpc.generated.PlainGrpc;
 import dev.curfew.samples.grpc.generated.Timeout;
@@ -15,6 +16,7 @@ import io.grpc.ManagedChannelBuilder;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -40,6 +42,13 @@ class EveryOperationIT {
                 .isPositive();
         nap.apply(90).timeoutMs(700).send().expect(504, "deadline-exceeded");
         eventually().until(() -> Build.DB.stalled() == 0);
+    }
+
+    @Test
+    void aServicesAnnotationNamesAndLimitsAMethodThatItInherits() {
+        Timeout timeout = NamedGrpc.newBlockingStub(channel).sleep(Nap.getDefaultInstance());
+        assertThat(timeout.getMillis()).isBetween(200_000L, 330_000L);
+        assertThat(service.log()).contains("patient-sleep").doesNotContain("named-sleep");
     }
 
     private Future<Timeout> sleep(String shape, double seconds) {

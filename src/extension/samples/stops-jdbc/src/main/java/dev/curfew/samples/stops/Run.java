@@ -71,11 +71,11 @@ public final class Run {
         resumed.countDown();
     }
 
-    boolean isResumed() {
+    public boolean isResumed() {
         return resumed.getCount() == 0;
     }
 
-    List<String> events() {
+    public List<String> events() {
         return events;
     }
 }

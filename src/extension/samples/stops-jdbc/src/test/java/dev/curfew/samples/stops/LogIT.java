@@ -68,4 +68,12 @@ class LogIT extends SharedSamples {
                 () -> !sample.service.log().substring(from).contains("ERROR"));
         assertThat(sample.service.log().substring(from)).contains("report-make");
     }
+
+    @Test
+    void aScheduledRunHasTheNameAndTheLimitOfItsAnnotation() {
+        Sample sample = Sample.curfew();
+        sample.jobNamed("named").resume();
+        eventually().until(() -> sample.service.log().contains("stocktake: deadline-exceeded"));
+        sample.awaitStalled(0);
+    }
 }

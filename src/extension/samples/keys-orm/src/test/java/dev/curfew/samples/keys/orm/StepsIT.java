@@ -152,6 +152,13 @@ class StepsIT extends KeyedTest {
     }
 
     @Test
+    void givingUpIsNotBoundByTheServicesLimit() {
+        try (var tight = rig.another().set("curfew.deadline.limit", "250ms").start()) {
+            assertThat(tight.log()).contains("60000 ms for give-up-key");
+        }
+    }
+
+    @Test
     void eachTryRestartsTheClock() {
         peerSays("503");
         post("/steps", "ok").send().expect(503);
