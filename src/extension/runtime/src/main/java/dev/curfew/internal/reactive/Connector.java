@@ -182,7 +182,8 @@ final class Connector {
                                     factory.close(Promise.promise());
                                 })))
                 .onSuccess(session -> pooled.set(session.pooled && !plan.cacheBehindPooler()))
-                .compose(session -> server.tryTransaction(session).map(session))
+                .compose(session -> server.tryTransaction(session, !plan.cacheBehindPooler())
+                        .map(session))
                 .onComplete(ready::tryComplete, ready::tryFail);
         return ready.future()
                 .onFailure(failure -> factory.close(Promise.promise()))
@@ -190,6 +191,11 @@ final class Connector {
                 .recover(failure -> untried && !server.pooler.allowsTransactions()
                         ? open(given, loop, timeoutMs)
                         : Future.failedFuture(failure));
+    }
+
+    /** Whether statements go unnamed though the application may have asked for a cache. */
+    boolean overrulesCache(ReactiveConnection session) {
+        return session.pooled && !plan.cacheBehindPooler() && !session.server.keepsNames();
     }
 
     /** Like a cancel, this takes a socket of its own for a moment. */

@@ -45,18 +45,14 @@ final class ServerMonitor {
     }
 
     /** Fails behind a pooler in statement mode, which closes the connection. */
-    Future<?> tryTransaction(ReactiveConnection session) {
+    Future<?> tryTransaction(ReactiveConnection session, boolean withNames) {
         if (!session.pooled || !pooler.isUntried()) {
             return Future.succeededFuture();
         }
         var answer = new StringBuilder();
         session.socket.transcript = answer;
         return session.control("BEGIN", Budget.NONE)
-                .compose(begun -> session.connection.prepare(RENAMED))
-                .compose(named -> named.query()
-                        .execute()
-                        .onSuccess(rows -> keepsNames = rows.size() > 0)
-                        .compose(rows -> named.close()))
+                .compose(begun -> withNames ? tryNames(session) : Future.succeededFuture())
                 .compose(asked -> session.control("ROLLBACK", Budget.NONE))
                 .andThen(tried -> {
                     session.socket.transcript = null;
@@ -66,6 +62,17 @@ final class ServerMonitor {
                         pooler.transactionFailed(answer.toString());
                     }
                 });
+    }
+
+    /** It never fails. Behind a pooler that keeps no names, another client may have left ours on the backend. */
+    private Future<Void> tryNames(ReactiveConnection session) {
+        return session.connection
+                .prepare(RENAMED)
+                .compose(named -> named.query()
+                        .execute()
+                        .onSuccess(rows -> keepsNames = rows.size() > 0)
+                        .compose(rows -> named.close()))
+                .otherwiseEmpty();
     }
 
     /** Whether a named statement works through this pooler, on whichever backend. */

@@ -127,8 +127,8 @@ final class StatementSender {
             use.join(request.token());
             return send(request, statement);
         }
-        // The client parses and runs a statement in two steps, which a pooler would give to two backends.
-        boolean ours = request.isBound() || (!kind.isStock() && session.pooled);
+        // The client parses and runs an unnamed statement in two steps, which a pooler would give to two backends.
+        boolean ours = request.isBound() || (kind.isStock() ? pool.connector.overrulesCache(session) : session.pooled);
         boolean wrap = session.server.pooler.allowsTransactions()
                 && StatementPolicy.needsTransaction(request.sql(), ours, situation());
         return wrap ? wrapped(request, statement) : send(request, statement);

@@ -17,7 +17,7 @@ import java.util.function.Function;
 final class StockCommands {
     private StockCommands() {}
 
-    /** @param mayRepeat false for a query with no deadline, which is sent once and as it is */
+    /** @param mayRepeat false for a direct query with no deadline, which is sent once and as it is */
     static <T> Function<ReactiveConnection, Future<Boolean>> repeatable(QueryCommandBase<T> query, boolean mayRepeat) {
         if (!mayRepeat) {
             return session -> session.schedule(query);

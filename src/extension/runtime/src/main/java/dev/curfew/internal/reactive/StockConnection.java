@@ -124,7 +124,7 @@ final class StockConnection implements Connection, Connection.Holder, StopToken.
         } else if (command instanceof QueryCommandBase<?> query && !isEmptyBatch(query)) {
             return (Future<R>) lease.run(
                     new ScopedStatement(SqlTraits.of(query.sql()), token, exempt),
-                    StockCommands.repeatable(query, token != null));
+                    StockCommands.repeatable(query, token != null || session.pooled));
         } else if (command instanceof PrepareStatementCommand prepare) {
             return (Future<R>) lease.prepare(
                     new ScopedStatement(SqlTraits.of(prepare.sql()).toPrepare(), token, exempt), prepare);

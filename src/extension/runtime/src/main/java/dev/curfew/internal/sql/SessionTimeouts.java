@@ -36,6 +36,9 @@ public final class SessionTimeouts {
         /** Values of ours that the session may have, if the last command that set one has failed or was undone. */
         final Set<Long> possible = new HashSet<>();
 
+        /** Values that this transaction has had, and a savepoint may bring back, each with the own value of that time. */
+        final Map<Long, Long> replaced = new HashMap<>();
+
         Setting(String shown) {
             ownMs = sessionMs = StatementTimeout.parse(shown);
         }
@@ -48,8 +51,15 @@ public final class SessionTimeouts {
             return inTransaction ? ownLocalMs : ownMs;
         }
 
+        void begin() {
+            localMs = sessionMs;
+            ownLocalMs = ownMs;
+            replaced.clear();
+        }
+
         void put(long valueMs, long newOwnMs) {
             if (inTransaction) {
+                replaced.putIfAbsent(localMs, ownLocalMs);
                 localMs = valueMs;
                 ownLocalMs = newOwnMs;
                 return;
@@ -72,9 +82,15 @@ public final class SessionTimeouts {
         /** Code that puts back a value of ours means the one that it would have read without Curfew. */
         void shown(String shown) {
             long shownMs = StatementTimeout.parse(shown);
-            boolean unchanged =
-                    inForce() == StatementTimeout.UNKNOWN ? possible.contains(shownMs) : shownMs == inForce();
-            put(shownMs, seen.getOrDefault(shownMs, unchanged ? own() : shownMs));
+            put(shownMs, seen.getOrDefault(shownMs, ownBehind(shownMs)));
+        }
+
+        private long ownBehind(long shownMs) {
+            if (inForce() != StatementTimeout.UNKNOWN) {
+                return shownMs == inForce() ? own() : shownMs;
+            }
+            long ofSession = possible.contains(shownMs) ? ownMs : shownMs;
+            return inTransaction ? replaced.getOrDefault(shownMs, ofSession) : ofSession;
         }
     }
 
@@ -98,8 +114,8 @@ public final class SessionTimeouts {
         boolean begins = open && !inTransaction;
         inTransaction = open;
         if (begins) {
-            statement.put(statement.sessionMs, statement.ownMs);
-            idle.put(idle.sessionMs, idle.ownMs);
+            statement.begin();
+            idle.begin();
         }
     }
 
@@ -146,7 +162,9 @@ public final class SessionTimeouts {
         inTransaction(open);
         justSet |= sql.setsTimeout();
         if (sql.controlsTransaction() && open) {
-            forget(); // A rollback to a savepoint, or a chained commit, may have undone ours.
+            // A rollback to a savepoint, or a chained commit, may have undone ours and the application's.
+            forget();
+            justSet |= setEarlier;
         }
     }
 

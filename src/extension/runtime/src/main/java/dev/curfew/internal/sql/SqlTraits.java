@@ -15,7 +15,7 @@ public final class SqlTraits {
         CONTROLS_TRANSACTION,
         COMMITS,
         ROLLS_BACK,
-        TO_SAVEPOINT,
+        MAY_END,
         PLAIN,
         WRITES,
         PROCEDURE,
@@ -28,7 +28,7 @@ public final class SqlTraits {
 
     /** Those that a command has only if each of its statements has. */
     private static final Set<Trait> OF_ALL =
-            EnumSet.of(Trait.COMMITS, Trait.ROLLS_BACK, Trait.TO_SAVEPOINT, Trait.PLAIN, Trait.ONLY_SESSION);
+            EnumSet.of(Trait.COMMITS, Trait.ROLLS_BACK, Trait.PLAIN, Trait.ONLY_SESSION);
 
     /** Code that builds its SQL makes ever new texts, so the cache is bounded, to a few megabytes. */
     private static final int MOST_KEPT = 1000;
@@ -98,7 +98,7 @@ public final class SqlTraits {
             case "commit", "end" -> found.addAll(Set.of(Trait.CONTROLS_TRANSACTION, Trait.COMMITS));
             case "rollback", "abort" -> {
                 found.add(Trait.CONTROLS_TRANSACTION);
-                found.add(words.contains("to") ? Trait.TO_SAVEPOINT : Trait.ROLLS_BACK);
+                addIf(!words.contains("to"), Trait.ROLLS_BACK, found);
             }
             case "prepare" -> {
                 addIf(second.equals("transaction"), Trait.CONTROLS_TRANSACTION, found);
@@ -119,7 +119,10 @@ public final class SqlTraits {
             }
             case "unlisten", "deallocate" -> found.add(Trait.ONLY_SESSION);
             case "listen" -> found.add(Trait.CHANGES_SESSION);
-            case "create" -> addIf(second.startsWith("temp"), Trait.CHANGES_SESSION, found);
+            case "create", "alter", "drop", "reindex" -> {
+                addIf(second.startsWith("temp"), Trait.CHANGES_SESSION, found);
+                addIf(words.contains("concurrently"), Trait.PROCEDURE, found);
+            }
             case "declare" -> addIf(words.contains("hold"), Trait.CHANGES_SESSION, found);
             case "select", "insert", "update", "delete", "merge", "with", "values", "table", "copy" -> {
                 found.add(Trait.PLAIN);
@@ -135,6 +138,7 @@ public final class SqlTraits {
                         || words.get(0).equals("show"),
                 Trait.READS_TIMEOUT,
                 found);
+        addIf(found.contains(Trait.COMMITS) || found.contains(Trait.ROLLS_BACK), Trait.MAY_END, found);
         addFunctions(words, found);
         addIf(
                 found.contains(Trait.PROCEDURE) || (found.contains(Trait.PLAIN) && changesRows(words)),
@@ -218,7 +222,7 @@ public final class SqlTraits {
 
     /** It may also begin the next, so that one is open before it and after. */
     public boolean mayEndTransaction() {
-        return controlsTransaction() && !traits.contains(Trait.TO_SAVEPOINT);
+        return traits.contains(Trait.MAY_END);
     }
 
     public boolean endsTransaction() {
@@ -235,7 +239,7 @@ public final class SqlTraits {
         return traits.contains(Trait.WRITES);
     }
 
-    /** It may commit part of its work while it runs. */
+    /** It may commit part of its work while it runs, as {@code CREATE INDEX CONCURRENTLY} does too. */
     public boolean isProcedure() {
         return traits.contains(Trait.PROCEDURE);
     }

@@ -39,14 +39,16 @@ class SqlTraitsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "COMMIT, true, false",
-        "end;, true, false",
-        "PREPARE TRANSACTION 'a', true, false",
-        "Rollback, false, true",
-        "ROLLBACK TO SAVEPOINT a, false, false",
-        "DELETE FROM accounts; COMMIT, false, false"
+        "COMMIT, true, false, true",
+        "end;, true, false, true",
+        "PREPARE TRANSACTION 'a', true, false, true",
+        "Rollback, false, true, true",
+        "ROLLBACK TO SAVEPOINT a, false, false, false",
+        "ROLLBACK TO a; RELEASE a, false, false, false",
+        "DELETE FROM accounts; COMMIT, false, false, true"
     })
-    void theEndOfATransactionIsToldFromWorkInIt(String sql, boolean commits, boolean rollsBack) {
+    void theEndOfATransactionIsToldFromWorkInIt(String sql, boolean commits, boolean rollsBack, boolean mayEnd) {
+        assertThat(SqlTraits.of(sql).mayEndTransaction()).isEqualTo(mayEnd);
         assertThat(SqlTraits.of(sql).controlsTransaction()).isTrue();
         assertThat(SqlTraits.of(sql).commits()).isEqualTo(commits);
         assertThat(SqlTraits.of(sql).rollsBack()).isEqualTo(rollsBack);

@@ -24,6 +24,7 @@ class StatementPolicyTest {
         "CALL commits(),      MAY_LEAVE_BUT_CAN_REPEAT, direct,              false, OWN,         UNLESS_STANDBY",
         "CALL commits(),      WAITS,                    standby,             true,  OWN,         UNLESS_STANDBY",
         "CALL commits(),      WAITS,                    standby transaction, false, FROM_BUDGET, ALWAYS",
+        "REINDEX TABLE CONCURRENTLY t, MAY_LEAVE_BUT_CAN_REPEAT, direct,     false, OWN,         UNLESS_STANDBY",
         "BEGIN,               WAITS,                    standby,             false, OWN,         UNLESS_STANDBY",
         "COMMIT,              WAITS,                    transaction,         false, UNCHANGED,   NEVER",
         "RESET ROLE,          WAITS,                    pooled,              false, UNCHANGED,   NEVER"
@@ -47,6 +48,20 @@ class StatementPolicyTest {
         assertThat(timeouts.fit(1000, Budget.NONE, false)).isNull();
         timeouts.ran(SqlTraits.of("ROLLBACK TO SAVEPOINT a"), true);
         assertThat(timeouts.fit(1000, Budget.NONE, false)).startsWith("SET LOCAL statement_timeout = 1050");
+    }
+
+    @Test
+    void whatARollbackToASavepointBringsBackIsKnownForOurs() {
+        var timeouts = new SessionTimeouts("0", "0");
+        timeouts.inTransaction(true);
+        timeouts.fit(1000, Budget.NONE, false);
+        String ours = timeouts.statementMs() + "ms";
+        timeouts.ran(SqlTraits.of("SET LOCAL statement_timeout = 200"), true);
+        timeouts.shown("200ms", "0");
+        timeouts.ran(SqlTraits.of("ROLLBACK TO SAVEPOINT a"), true);
+        assertThat(timeouts.needsShow()).isTrue();
+        timeouts.shown(ours, "0");
+        assertThat(timeouts.fit(Budget.NONE, Budget.NONE, false)).isEqualTo("SET LOCAL statement_timeout = 0");
     }
 
     @Test

@@ -59,6 +59,27 @@ class FailedStatementIT extends SharedSamples {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "curfew, single, ROLLBACK TO before",
+        "curfew, single, COMMIT AND CHAIN",
+        "curfew, pooled, ROLLBACK TO before",
+        "stock, single, ROLLBACK TO before"
+    })
+    void theApplicationsOwnTimeoutIsNotPutBackOnceItIsUndone(Sample sample, String db, String undo) {
+        String timeoutMs = run(
+                sample,
+                db,
+                20_000,
+                "manual",
+                "SELECT 1",
+                "SAVEPOINT before",
+                "SET LOCAL statement_timeout = 900",
+                undo,
+                TIMEOUT);
+        assertThat(timeoutMs).isNotEqualTo("900").containsOnlyDigits();
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"COMMIT AND CHAIN", "COMMIT; BEGIN", "commit"})
     void norDoesItGetAnEarlierBudgetInItsNextTransaction(String end) {
         run(Sample.curfew(), "single", 20_000, "SELECT 1");
