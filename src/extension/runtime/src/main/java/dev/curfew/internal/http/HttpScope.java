@@ -18,6 +18,7 @@ import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
 import io.netty.channel.Channel;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
+import io.smallrye.mutiny.Uni;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -175,9 +176,10 @@ final class HttpScope extends AbstractScope {
             span.with(Tracing.BUDGET, budget().millis());
             execute(this::enlist);
         }
-        if (known.mode() == Mode.OBSERVE
-                && !declared.noDeadline
-                && (offerMs == 0 || matched.hasDeadlineIfEnforced(offerMs))) {
+        boolean observed = known.mode() == Mode.OBSERVE && !declared.noDeadline;
+        if (observed && badHeader != null && offerMs != 0) {
+            matched.meters().recordWouldRefuse();
+        } else if (observed && (offerMs == 0 || matched.hasDeadlineIfEnforced(offerMs))) {
             observe(matched.meters(), Math.min(offerMs, known.enforcedLimitMs()));
             if (ended) {
                 endObservation(!declared.outlastsHangUp);
@@ -431,6 +433,21 @@ final class HttpScope extends AbstractScope {
                         && !user.getSecurityIdentity().isAnonymous()
                 ? user.getSecurityIdentity().getPrincipal().getName()
                 : null;
+    }
+
+    /** Quarkus OIDC sets the attribute, also for its default tenant. */
+    @Override
+    public @Nullable String tenant() {
+        Object id = routing.user() instanceof QuarkusHttpUser user
+                ? user.getSecurityIdentity().getAttribute("tenant-id")
+                : null;
+        return id == null || id.equals("Default") ? null : id.toString();
+    }
+
+    @Override
+    public Uni<?> signIn() {
+        Uni<?> deferred = owner() != null ? null : routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY);
+        return deferred != null ? deferred : super.signIn();
     }
 
     @Override

@@ -91,7 +91,7 @@ final class AbandonedKeys {
         }
     }
 
-    void start(@Observes @Priority(KeyTable.PRIORITY + 2) StartupEvent start, Operations operations) {
+    void start(@Observes @Priority(KeyTable.PRIORITY + 3) StartupEvent start, Operations operations) {
         meters.gauge("curfew.keys.oldest.unfinished.seconds", () -> oldestSeconds);
         jobs.every(
                 Duration.ofSeconds(5),

@@ -72,10 +72,14 @@ final class AttemptSql {
             WHERE id = %s AND status IS NULL AND NOT abandoned AND pg_try_advisory_xact_lock(hashtextextended(?1, 0))
             RETURNING body""".formatted(ID);
 
-    /** Takes a due key, whose last step is in the list, from all of its tries. It is due again in case this replica fails. */
+    /**
+     * Takes a due key, whose last step is in the list, from all of its tries. It is due again in case this replica fails, but is
+     * left alone while its method is in a transaction, which under REPEATABLE READ could else not store its answer.
+     */
     static final String GIVE_UP = """
             UPDATE idempotency_keys SET abandoned = true, due_at = now() + interval '3 s' WHERE id = (
                 SELECT id FROM idempotency_keys WHERE due_at < now() AND step = ANY (string_to_array(?1, ','))
+                    AND (NOT abandoned OR pg_try_advisory_xact_lock(hashtextextended(CAST(id AS text), 0)))
                 ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
             RETURNING CAST(id AS text), CAST(fingerprint AS text), body""";
 

@@ -41,7 +41,7 @@ final class JtaKeys {
         } else if (!BlockingOperationControl.isBlockingAllowed()) {
             throw Attempt.notAtomic("On an event loop, the method must return a Uni and be @WithTransaction.");
         }
-        request.signIn().await().indefinitely();
+        request.scope.signIn().await().indefinitely();
         request.readKey();
         var attempt = new JtaAttempt(jta, request.scope, request.id, request.fingerprint, false);
         StoredAnswer answer = null;

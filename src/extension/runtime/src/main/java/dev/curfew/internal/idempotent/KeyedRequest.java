@@ -6,11 +6,9 @@ import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.internal.text.Headers;
 import dev.curfew.problem.Problem;
 import io.quarkus.arc.Arc;
-import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -89,14 +87,6 @@ public final class KeyedRequest {
         return request;
     }
 
-    /** Without proactive authentication, nobody may have asked yet who the caller is. */
-    Uni<?> signIn() {
-        Uni<?> deferred = scope.owner() != null
-                ? null
-                : rest.unwrap(RoutingContext.class).get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY);
-        return deferred != null ? deferred : Uni.createFrom().voidItem();
-    }
-
     /** Call it once the caller has signed in. */
     void readKey() throws IOException {
         earlierHeaders = Set.copyOf(directHeaders().names());
@@ -110,8 +100,10 @@ public final class KeyedRequest {
         String caller = endpoint.anonymous && scope.owner() == null ? null : scope.caller();
         String text = RequestKey.parse(Headers.KEY, header);
         String operation = scope.operation().name();
-        // With one part more, no caller's name gives the same id.
-        id = caller == null ? Fingerprint.of("", "", operation, text) : RequestKey.id(caller, operation, text);
+        // No signed-in caller has two empty parts, and so the same id.
+        id = caller == null
+                ? Fingerprint.of("", "", operation, text)
+                : RequestKey.id(scope.tenant(), caller, operation, text);
         fingerprint = Fingerprint.of(text, scope.target(), SentBody.hash(rest, body));
     }
 

@@ -41,7 +41,7 @@ final class ReactiveKeys {
         if (request == null) {
             return method.proceed();
         }
-        return request.signIn().chain(Unchecked.<Object, Uni<?>>function(caller -> {
+        return request.scope.signIn().chain(Unchecked.<Object, Uni<?>>function(caller -> {
             request.readKey();
             return !request.hasKey
                     ? proceed(method)

@@ -1,5 +1,8 @@
 package dev.curfew.internal.keys;
 
+import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -18,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcRows {
     private static final Pattern PARAMETER = Pattern.compile("\\?(\\d+)");
 
+    private static final String TABLE = "idempotency_keys";
+    private static final String SCHEMA =
+            "SELECT CAST(CAST(relnamespace AS regnamespace) AS text) FROM pg_class WHERE oid = 'idempotency_keys'::regclass";
+
     /** JDBC's parameters have no numbers, so this has the value's index for each. */
     private record Positional(String sql, List<Integer> order) {
         static Positional of(String numbered) {
@@ -33,14 +40,21 @@ public final class JdbcRows {
 
     private final Map<String, Positional> known = new ConcurrentHashMap<>();
     private final DataSource source;
+    private volatile String table = TABLE;
 
     JdbcRows(DataSource source) {
         this.source = source;
     }
 
+    /** Once the table is made, it goes by its full name: Hibernate leaves a tenant's schema set on a pooled connection. */
+    void pinSchema(@Observes @Priority(KeyTable.PRIORITY + 2) StartupEvent start) throws SQLException {
+        table = all(SCHEMA).get(0)[0] + "." + TABLE;
+        known.clear();
+    }
+
     /** There are none if the statement has met a commit that its snapshot does not show. */
     public List<@Nullable String[]> all(String sql, @Nullable String... values) throws SQLException {
-        Positional positional = known.computeIfAbsent(sql, Positional::of);
+        Positional positional = known.computeIfAbsent(sql, first -> Positional.of(sql.replace(TABLE, table)));
         List<@Nullable String[]> rows = new ArrayList<>(1);
         try (Connection connection = source.getConnection();
                 PreparedStatement statement = connection.prepareStatement(positional.sql())) {

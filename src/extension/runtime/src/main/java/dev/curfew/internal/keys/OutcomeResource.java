@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
-import dev.curfew.deadline.Scope;
 import dev.curfew.idempotency.Answer;
+import dev.curfew.internal.scope.AbstractScope;
 import dev.curfew.problem.Problem;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.json.Json;
@@ -36,7 +36,10 @@ public class OutcomeResource {
         if (operation == null || operation.isBlank()) {
             throw Problem.invalid("operation must not be blank.");
         }
-        return keys.find(RequestKey.id(Scope.current().caller(), operation, RequestKey.parse("key", key)))
+        AbstractScope request = AbstractScope.current().root();
+        return request.signIn()
+                .chain(() -> keys.find(
+                        RequestKey.id(request.tenant(), request.caller(), operation, RequestKey.parse("key", key))))
                 .map(found -> found.orElseThrow(() -> Problem.notFound("No request with this key has committed.")))
                 .map(answer -> answer.isFinished()
                         ? "{\"state\":\"completed\",\"status\":" + answer.status() + ",\"body\":"

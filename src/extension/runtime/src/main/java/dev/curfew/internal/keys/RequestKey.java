@@ -34,7 +34,10 @@ public final class RequestKey implements Key {
         String text = parse(HEADER, header);
         String target = scope.target();
         return new RequestKey(
-                id(caller, scope.operation().name(), text), Fingerprint.ofRequest(text, target, body), target, body);
+                id(scope.root().tenant(), caller, scope.operation().name(), text),
+                Fingerprint.ofRequest(text, target, body),
+                target,
+                body);
     }
 
     @Override
@@ -60,8 +63,10 @@ public final class RequestKey implements Key {
                 : Uni.createFrom().item(Fingerprint.matchesFormatOne(stored, target, body));
     }
 
-    public static UUID id(String caller, String operation, String text) {
-        return Fingerprint.of(caller, operation, text);
+    public static UUID id(@Nullable String tenant, String caller, String operation, String text) {
+        return tenant == null
+                ? Fingerprint.of(caller, operation, text)
+                : Fingerprint.of("tenant " + tenant, caller, operation, text);
     }
 
     /** The key's text, from its bare form or from a quoted Structured Field string (RFC 9651). */

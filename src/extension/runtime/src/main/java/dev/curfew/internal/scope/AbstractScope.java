@@ -129,6 +129,16 @@ public abstract class AbstractScope implements Scope {
         return requestId;
     }
 
+    /** Whose {@link #caller} it is, if the application has several tenants. Their callers may have the same names. */
+    public @Nullable String tenant() {
+        return null;
+    }
+
+    /** Without proactive authentication, nobody may have asked yet who the caller is. */
+    public Uni<?> signIn() {
+        return Uni.createFrom().voidItem();
+    }
+
     /** What the request addresses: its decoded path and query. */
     public String target() {
         throw new IllegalStateException("Only an HTTP request has a target.");

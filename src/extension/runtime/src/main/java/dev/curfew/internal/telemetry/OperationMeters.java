@@ -43,7 +43,7 @@ public final class OperationMeters {
             @Nullable Duration p99) {}
 
     /** An alert's rate needs these at zero before their first event. */
-    private record Observed(Runnable expiries, Runnable hangUps, DoubleConsumer wastedSeconds) {}
+    private record Observed(Runnable expiries, Runnable hangUps, Runnable badHeaders, DoubleConsumer wastedSeconds) {}
 
     final String name;
     final LongAdder wouldStop = new LongAdder();
@@ -89,6 +89,7 @@ public final class OperationMeters {
             observed = new Observed(
                     meters.counter("curfew.would.stop", "operation", name, "reason", "deadline-exceeded"),
                     meters.counter("curfew.would.stop", "operation", name, "reason", "caller-gone"),
+                    meters.counter("curfew.would.stop", "operation", name, "reason", "invalid-request"),
                     meters.sum("curfew.wasted.seconds", "operation", name));
         }
         return observed;
@@ -104,6 +105,12 @@ public final class OperationMeters {
     public void recordWouldStop(boolean expired) {
         Observed counters = observed();
         (expired ? counters.expiries() : counters.hangUps()).run();
+        wouldStop.increment();
+    }
+
+    /** Its timeout header is malformed, for which {@code enforce} answers 400. */
+    public void recordWouldRefuse() {
+        observed().badHeaders().run();
         wouldStop.increment();
     }
 

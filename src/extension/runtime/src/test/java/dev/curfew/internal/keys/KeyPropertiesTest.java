@@ -157,7 +157,7 @@ class KeyPropertiesTest {
     /** Stored keys must still match in every later release. The values are from sha256sum. */
     @Example
     void storedHashesNeverChange() {
-        assertThat(RequestKey.id("customer", "op", "k")).hasToString("6ca9419a-661e-a796-357b-6de9c43ac79f");
+        assertThat(RequestKey.id(null, "customer", "op", "k")).hasToString("6ca9419a-661e-a796-357b-6de9c43ac79f");
         assertThat(Fingerprint.ofRequest("k", "/a", new Body("n", 5L, null)))
                 .hasToString("aab62374-4aab-c381-888a-ae3648f09a0e");
     }

@@ -184,6 +184,21 @@ public abstract class KeysContract extends KeyedTest {
     }
 
     @Test
+    void aCallerOfTheSameNameInAnotherTenantHasOtherKeys() {
+        post("", "ok").send().expect(200);
+        for (String tenant : List.of("Default", "north", "south")) {
+            var claims = Tokens.claims("caller");
+            claims.setClaim("tenant", tenant);
+            caller = rig.service.http().as(Tokens.TRUSTED.sign(claims));
+            outcome("pay").expect(tenant.equals("Default") ? 200 : 404);
+            post("", "ok").send().expect(200);
+            outcome("pay").expect(200);
+        }
+        caller = rig.caller("caller");
+        assertThat(rig.payments(name)).isEqualTo(3);
+    }
+
+    @Test
     void anOptionalKeyMayBeLeftOutAndAnonymousKeysAreNeverShown() {
         Http nobody = rig.service.http();
         Http.Request keyed =

@@ -94,6 +94,10 @@ public class PaymentResource {
                         connection.prepareStatement("INSERT INTO payment (id, name) VALUES (gen_random_uuid(), ?)")) {
             insert.setString(1, order.name);
             insert.executeUpdate();
+            if (order.how.equals("other-schema")) {
+                connection.setSchema("information_schema");
+                order.how = "ok";
+            }
         }
         return Endings.end(order, Map.of("receipt", UUID.randomUUID()), direct);
     }

@@ -1,9 +1,11 @@
 package dev.curfew.samples.keys.orm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.curfew.samples.keys.KeysContract;
+import dev.curfew.samples.keys.Rig;
 import dev.curfew.testing.Answer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -37,6 +39,22 @@ class OrmKeysIT extends KeysContract {
         fresh("/jdbc", "503").send().expect(503);
         assertThat(rig.payments(name)).isZero();
         post("/jdbc", "201").send().expect(201);
+        assertThat(rig.payments(name)).isEqualTo(1);
+    }
+
+    @Test
+    void theMethodMayChangeItsSchemaAsATenantsConnectionDoes() {
+        assumeTrue(kind == Rig.Kind.READ_COMMITTED);
+        try (var replica =
+                rig.another().set("quarkus.datasource.jdbc.max-size", 1).start()) {
+            caller = caller.via(replica.port());
+            assertReplay(
+                    post("/jdbc", "other-schema").send().expect(200),
+                    post("/jdbc", "other-schema").send());
+            assertThat(outcome("jdbc").text("state")).isEqualTo("completed");
+        } finally {
+            caller = rig.caller("caller");
+        }
         assertThat(rig.payments(name)).isEqualTo(1);
     }
 

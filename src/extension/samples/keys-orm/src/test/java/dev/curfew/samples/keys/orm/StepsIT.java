@@ -152,6 +152,26 @@ class StepsIT extends KeyedTest {
     }
 
     @Test
+    void aSlowGivingUpIsLeftToFinish() {
+        assumeTrue(kind == Rig.Kind.REPEATABLE_READ);
+        peerSays("503");
+        post("/steps", "ok").send().expect(503);
+        String dueAt = "SELECT due_at::text FROM idempotency_keys WHERE abandoned AND status IS NULL";
+        try (var lock = rig.db.hold("LOCK TABLE payment IN SHARE MODE")) {
+            setOnUnfinishedKey("due_at = now()");
+            eventually().until(() -> rig.db.stalled() == 1);
+            List<String> first = rig.db.column(dueAt);
+            eventually()
+                    .until(() -> !rig.db
+                            .column(dueAt + " AND due_at < now() - interval '1.5 s'")
+                            .isEmpty());
+            assertThat(rig.db.column(dueAt)).isEqualTo(first);
+        }
+        post("/steps", "ok").timeoutMs(50_000).send().expect(410);
+        assertEnded(0, 1);
+    }
+
+    @Test
     void givingUpIsNotBoundByTheServicesLimit() {
         try (var tight = rig.another().set("curfew.deadline.limit", "250ms").start()) {
             assertThat(tight.log()).contains("60000 ms for give-up-key");
