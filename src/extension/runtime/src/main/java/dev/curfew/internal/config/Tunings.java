@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 public record Tunings(Tuning service, Map<String, Tuning> operations) {
     private static final Pattern OF_SERVICE = Pattern.compile("curfew\\.(?:mode|criticality|deadline\\.(?:limit|p99))");
     private static final Pattern OF_OPERATION =
-            Pattern.compile("curfew\\.operations\\.\"?([^.\"]+)\"?\\.(?:mode|criticality|limit|p99)");
+            Pattern.compile("curfew\\.operations\\.\"?([^\"]+)\"?\\.(?:mode|criticality|limit|p99)");
 
     /** As among the sources themselves. Within one, a line for the active profile is the higher. */
     private static final Comparator<ConfigValue> RANK = Comparator.comparingInt(ConfigValue::getConfigSourceOrdinal)

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.util.concurrent.Promise;
 import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
 
 /**
  * Lets a server's new connections in a few at each turn of the event loops, the newest first.
@@ -26,12 +27,18 @@ final class AcceptLimiter extends ChannelInboundHandlerAdapter {
     private static final int MOST_WAITING = 10_000;
 
     private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
+    private final BooleanSupplier enforced;
     private int entering;
 
-    static void install(Channel server, Meters meters) {
+    /** While nothing is enforced, it lets everyone in at once. */
+    AcceptLimiter(BooleanSupplier enforced) {
+        this.enforced = enforced;
+    }
+
+    static void install(Channel server, Meters meters, BooleanSupplier enforced) {
         server.eventLoop().execute(() -> {
             if (server.isOpen() && server.pipeline().get(AcceptLimiter.class) == null) {
-                var limiter = new AcceptLimiter();
+                var limiter = new AcceptLimiter(enforced);
                 server.pipeline().addFirst(limiter);
                 String port = String.valueOf(server.localAddress()).replaceFirst(".*:", "");
                 meters.gauge("curfew.accept.waiting", limiter.waiting::size, "port", port);
@@ -49,7 +56,7 @@ final class AcceptLimiter extends ChannelInboundHandlerAdapter {
     }
 
     private void letIn(ChannelHandlerContext netty) {
-        while (entering < AT_A_TIME && !waiting.isEmpty()) {
+        while ((entering < AT_A_TIME || !enforced.getAsBoolean()) && !waiting.isEmpty()) {
             Channel connection = waiting.removeLast();
             netty.fireChannelRead(connection);
 

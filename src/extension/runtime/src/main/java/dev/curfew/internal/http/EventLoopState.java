@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the gate knows of one event loop. All of it belongs to that loop. */
@@ -59,10 +60,10 @@ final class EventLoopState {
     }
 
     /** Gives the connection's server its {@link AcceptLimiter}. */
-    void guard(Channel connection, Meters meters) {
+    void guard(Channel connection, Meters meters, BooleanSupplier enforced) {
         if (connection.parent() instanceof ServerChannel server && !server.equals(limitedServer)) {
             limitedServer = server;
-            AcceptLimiter.install(server, meters);
+            AcceptLimiter.install(server, meters, enforced);
         }
     }
 

@@ -169,7 +169,7 @@ public final class Gate {
                 ? known
                 : loops.computeIfAbsent(Thread.currentThread(), first -> new EventLoopState(connection.eventLoop()));
         if (hasDeadlines) {
-            loop.guard(connection, meters);
+            loop.guard(connection, meters, () -> endpoints.table().anyIsEnforced);
         }
         return loop;
     }

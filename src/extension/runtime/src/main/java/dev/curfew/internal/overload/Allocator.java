@@ -108,7 +108,7 @@ public class Allocator<C> {
     }
 
     final Claim claimOf(@Nullable AbstractScope scope, @Nullable StopToken token, long earlyNanos) {
-        if (scope == null) {
+        if (scope == null || (token == null && !scope.root().operation().takesTurns())) {
             return new Claim("none", Criticality.NORMAL, Claim.Kind.NO_DEADLINE, null, 0, false);
         }
         AbstractScope request = scope.root();
@@ -236,7 +236,8 @@ public class Allocator<C> {
         for (Decision<C> decision : decisions) {
             Borrower<C> borrower = decision.borrower();
             AbstractScope scope = borrower.scope;
-            OperationMeters counted = metersOf(borrower.claim.operation());
+            OperationMeters counted =
+                    metersOf(scope == null ? "none" : scope.operation().name());
             C lent = decision.resource();
             if (lent != null) {
                 counted.waits().accept(borrower.lentNanos - borrower.askedNanos);

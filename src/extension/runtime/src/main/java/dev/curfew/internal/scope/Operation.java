@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param enforcedLimitMs the limit that it has under {@link Mode#ENFORCE}
  * @param maxStatementSetting the name of the setting that {@code maxStatementMs} is from
+ * @param takesTurns whether the queues go by its name and class. They do unless neither it nor the service is enforced
  */
 public record Operation(
         String name,
@@ -19,7 +20,8 @@ public record Operation(
         long cleanUpMs,
         String maxStatementSetting,
         Criticality criticality,
-        boolean trustsCallers) {
+        boolean trustsCallers,
+        boolean takesTurns) {
     public boolean isEnforced() {
         return mode == Mode.ENFORCE;
     }
@@ -42,7 +44,8 @@ public record Operation(
                 cleanUpMs,
                 maxStatementSetting,
                 criticality,
-                trustsCallers);
+                trustsCallers,
+                true);
     }
 
     /** The class of one request. Its caller can lower it until it has begun, and raise it only if trusted. */

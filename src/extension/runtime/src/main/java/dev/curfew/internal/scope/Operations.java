@@ -150,7 +150,7 @@ public final class Operations {
         Tuning tuning = declared.takes() == Takes.NO_LIMIT ? given.withoutLimit() : given;
         Operation operation = describe(name, tuning);
         byName.put(name, operation);
-        if (operation.criticality() != tunings.service().criticality() && operation.mode() != Mode.OFF) {
+        if (operation.criticality() != tunings.service().criticality() && operation.takesTurns()) {
             ranked = true;
         }
         OperationMeters meters = measured.find(name);
@@ -184,7 +184,8 @@ public final class Operations {
                         ? "curfew.operations." + name + ".max-statement-time"
                         : "curfew.db.max-statement-time",
                 requireNonNull(tuning.criticality()),
-                settings.trustsCallers());
+                settings.trustsCallers(),
+                tuning.mode() == Mode.ENFORCE || tunings.service().mode() == Mode.ENFORCE);
     }
 
     /** Runs after the application's own observers, which declare its jobs. */

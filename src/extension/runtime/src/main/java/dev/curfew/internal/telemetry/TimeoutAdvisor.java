@@ -83,7 +83,7 @@ public final class TimeoutAdvisor {
 
     /** With over 1% cut short, the true p99 lies somewhere beyond the limit, and only observing can find it. */
     static @Nullable String suggest(String operation, Summary seen, double multiplier, long roundTripMs) {
-        String prefix = "curfew.operations." + operation;
+        String prefix = "curfew.operations." + (operation.contains(".") ? '"' + operation + '"' : operation);
         if (seen.cutShort() * 100 > seen.samples()) {
             return prefix + ".mode=observe";
         }

@@ -14,9 +14,9 @@ class TuningsTest {
     @Test
     void aFileIsReadAsPeopleWriteIt() throws IOException {
         Tunings read = Tunings.parse(
-                "\uFEFFcurfew.mode = Observe \r\n# a comment\ncurfew.operations.\"a-b\".limit: 2S\ncurfew.deadline.p99=\n");
+                "\uFEFFcurfew.mode = Observe \r\n# a comment\ncurfew.operations.\"a.b\".limit: 2S\ncurfew.deadline.p99=\n");
 
-        assertThat(read.of("a-b", Tuning.NONE, true))
+        assertThat(read.of("a.b", Tuning.NONE, true))
                 .isEqualTo(new Tuning(Mode.OBSERVE, Duration.ofSeconds(2), null, null));
         assertThat(read.of("other", Tuning.NONE, true)).isEqualTo(new Tuning(Mode.OBSERVE, null, null, null));
     }

@@ -35,7 +35,7 @@ class AcceptLimiterTest {
     private final List<Socket> callers = new ArrayList<>();
     private final BlockingQueue<Integer> portsLetIn = new LinkedBlockingQueue<>();
 
-    private void connectAll() throws Exception {
+    private void connectAll(boolean enforced) throws Exception {
         Channel server = new ServerBootstrap()
                 .group(acceptor, loop)
                 .channel(NioServerSocketChannel.class)
@@ -50,7 +50,7 @@ class AcceptLimiterTest {
                 .bind(InetAddress.getLoopbackAddress(), 0)
                 .sync()
                 .channel();
-        AcceptLimiter.install(server, new Meters());
+        AcceptLimiter.install(server, new Meters(), () -> enforced);
         loop.execute(busy::acquireUninterruptibly);
         // The server takes them from its backlog only once all are there.
         server.config()
@@ -80,8 +80,18 @@ class AcceptLimiterTest {
     }
 
     @Test
+    void whileNothingIsEnforcedTheyComeInOrder() throws Exception {
+        connectAll(false);
+        var order = new ArrayList<Integer>();
+        while (order.size() < CALLERS / 2) {
+            order.add(nextLetIn());
+        }
+        assertThat(order).doesNotContain(-1).isSorted();
+    }
+
+    @Test
     void theOtherLoopGetsItsHalfTheNewestFirstAndNobodyIsLeftOut() throws Exception {
-        connectAll();
+        connectAll(true);
         var order = new ArrayList<Integer>();
         while (order.size() < CALLERS / 2) {
             order.add(nextLetIn());

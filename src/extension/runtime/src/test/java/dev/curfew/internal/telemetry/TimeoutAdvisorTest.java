@@ -21,6 +21,12 @@ class TimeoutAdvisorTest {
                 .isEqualTo(line);
     }
 
+    @Test
+    void aNameWithADotIsQuoted() {
+        assertThat(TimeoutAdvisor.suggest("mail.send", new Summary(100, 1000, 0), 3, 20))
+                .isEqualTo("curfew.operations.\"mail.send\".p99=100ms");
+    }
+
     private final LatencyWindow window = new LatencyWindow();
 
     private void record(int samples, long millis, boolean cutShort) {

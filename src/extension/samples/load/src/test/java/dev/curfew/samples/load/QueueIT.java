@@ -36,6 +36,9 @@ class QueueIT {
     private static final Service SERVICE = sample();
 
     @AutoClose
+    private static final Service OBSERVING = sample().set("curfew.mode", "observe");
+
+    @AutoClose
     private static final Service TRUSTING_WITH_ONE_THREAD = sample().set("curfew.inbound.trusted", true)
             .set("quarkus.thread-pool.max-threads", 1)
             .set("quarkus.datasource.jdbc.max-size", 5);
@@ -83,7 +86,7 @@ class QueueIT {
     @BeforeAll
     static void start() {
         DB.execute("CREATE TABLE one_row AS SELECT 1 AS id; CREATE TABLE checkouts (id int, step text)");
-        Service.startAll(SERVICE, TRUSTING_WITH_ONE_THREAD);
+        Service.startAll(SERVICE, OBSERVING, TRUSTING_WITH_ONE_THREAD);
     }
 
     @BeforeEach
@@ -139,6 +142,24 @@ class QueueIT {
             enqueue(pool, "critical", pool.work("first", 300));
         }
         assertThat(order()).containsExactly("critical", "normal", "sheddable");
+    }
+
+    @Test
+    void underObserveTheFirstToComeGoesFirst() {
+        List<String> operations = List.of("third", "second", "second", "first");
+        try (var lock = DB.hold("LOCK TABLE one_row")) {
+            answers.add(OBSERVING.http().get("/reactive/fourth").sendAsync());
+            eventually().until(() -> DB.stalled() == 1);
+            for (String operation : operations) {
+                answers.add(OBSERVING
+                        .http()
+                        .get("/reactive/" + operation + "?ms=300")
+                        .sendAsync()
+                        .whenComplete((answer, failure) -> answered.add(operation)));
+                eventually().until(() -> waiters(OBSERVING) == answers.size() - 1);
+            }
+        }
+        assertThat(order()).isEqualTo(operations);
     }
 
     @ParameterizedTest

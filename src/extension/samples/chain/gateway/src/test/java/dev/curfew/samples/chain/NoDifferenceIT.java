@@ -72,6 +72,9 @@ class NoDifferenceIT {
                             > 0)
                     .isEqualTo(mode.equals("observe"));
 
+            assertThat(chain.gateway.metric("curfew_would_stop_total", "order-get", "invalid-request"))
+                    .isEqualTo(mode.equals("observe") ? 1 : 0);
+
             Http.Request refund =
                     chain.orders.http().request("POST", "/refunds?status=201").key("once");
             assertThat(refund.send().expect(201).body()).isEqualTo(refund.send().body());
