@@ -34,6 +34,9 @@ public final class Preamble {
     private static final Method SEND_ONE_QUERY = sendOneQuery();
     private static final ThreadLocal<Preamble> DUE = new ThreadLocal<>();
 
+    /** It stays false in dev mode and tests, where Quarkus loads the driver as it is, past the build's changes. */
+    private static volatile boolean driverHasCalled;
+
     /** The answer is a count, since the driver drops all rows that come during an update. */
     private static final List<String> ASK_FOR_STANDBY =
             List.of("DECLARE curfew_standby CURSOR FOR SELECT WHERE " + StandbyStatus.SQL, "MOVE ALL curfew_standby");
@@ -60,9 +63,9 @@ public final class Preamble {
                 backend.savesAutomatically(); // The driver's savepoint is a simple query, and would part them anyway.
     }
 
-    /** Whether the driver will wait for its answers too. */
+    /** Whether the driver will send them, and wait for their answers too. */
     static boolean fitsAhead(QueryExecutor driver, int flags) {
-        return driver.getPreferQueryMode() != PreferQueryMode.SIMPLE
+        return driverHasCalled && driver.getPreferQueryMode() != PreferQueryMode.SIMPLE
                 && (flags & (QueryExecutor.QUERY_EXECUTE_AS_SIMPLE | QueryExecutor.QUERY_DESCRIBE_ONLY)) == 0;
     }
 
@@ -110,6 +113,9 @@ public final class Preamble {
     /** Returns the handler for all answers. The first one given differs from the statement's own if the driver has sent a BEGIN. */
     public static ResultHandler send(ResultHandler results, ResultHandler own, QueryExecutor driver)
             throws IOException {
+        if (!driverHasCalled) {
+            driverHasCalled = true;
+        }
         Preamble due = DUE.get();
         if (due == null) {
             return results;
