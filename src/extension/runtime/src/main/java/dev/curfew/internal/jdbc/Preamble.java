@@ -65,7 +65,8 @@ public final class Preamble {
 
     /** Whether the driver will send them, and wait for their answers too. */
     static boolean fitsAhead(QueryExecutor driver, int flags) {
-        return driverHasCalled && driver.getPreferQueryMode() != PreferQueryMode.SIMPLE
+        return driverHasCalled
+                && driver.getPreferQueryMode() != PreferQueryMode.SIMPLE
                 && (flags & (QueryExecutor.QUERY_EXECUTE_AS_SIMPLE | QueryExecutor.QUERY_DESCRIBE_ONLY)) == 0;
     }
 

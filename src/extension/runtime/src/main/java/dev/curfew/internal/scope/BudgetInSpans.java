@@ -1,8 +1,8 @@
 package dev.curfew.internal.scope;
 
-import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.api.common.AttributeKey;
 import dev.curfew.internal.telemetry.Tracing;
+import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.sdk.trace.ReadWriteSpan;
@@ -11,12 +11,13 @@ import io.opentelemetry.sdk.trace.SpanProcessor;
 
 /** Gives the span of each stock client's statement or call, and each of the application's own, the time that was left when it began. */
 final class BudgetInSpans implements SpanProcessor {
- private static final AttributeKey<Long> BUDGET = AttributeKey.longKey(Tracing.BUDGET);
+    private static final AttributeKey<Long> BUDGET = AttributeKey.longKey(Tracing.BUDGET);
 
     @Override
     public void onStart(Context parent, ReadWriteSpan span) {
         if (span.getKind() == SpanKind.CLIENT
-                || (span.getKind() == SpanKind.INTERNAL && span.getParentSpanContext().isValid())) {
+                || (span.getKind() == SpanKind.INTERNAL
+                        && span.getParentSpanContext().isValid())) {
             AbstractScope scope = AbstractScope.find();
             long leftMs = scope != null ? StopToken.millisLeft(scope.token()) : leftOf(Span.fromContext(parent));
             if (leftMs != Budget.NONE) {
