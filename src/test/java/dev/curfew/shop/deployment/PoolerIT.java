@@ -66,20 +66,40 @@ class PoolerIT {
         }
     }
 
+    /** PgBouncer would prepare a named statement anew on a new backend, and the client read its rows by the old types. */
     @ParameterizedTest
     @MethodSource(EACH_PROGRAM)
-    void statementsAreNamedWhereThePoolerKeepsThemUntilAMigrationOutdatesOne(String program) {
+    void aColumnWhoseTypeHasChangedIsReadRightly(String program) {
+        try (var pooler = PgBouncer.before(database, program, "transaction", 4);
+                var shop = Checks.shopOn(pooler.database()).start()) {
+            Checks.sells(shop);
+            Http.Request read =
+                    Http.at(shop.port()).as(Tokens.TRUSTED.of("reader")).get("/items/lamp");
+            String before = read.send().expect(200).body();
+
+            database.execute("ALTER TABLE items ALTER stock TYPE integer");
+            database.execute(
+                    "SELECT pg_terminate_backend(pid, 20000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()");
+            eventually().until(() -> read.send().status() == 200);
+            assertThat(Stream.generate(read::send).limit(20).filter(answer -> answer.status() == 200))
+                    .isNotEmpty()
+                    .allSatisfy(answer -> assertThat(answer.body()).isEqualTo(before));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource(EACH_PROGRAM)
+    void namedStatementsSaveARoundTripWhereThePoolerKeepsThem(String program) {
         boolean keepsNames = !Child.run(List.of(program, "--version")).matches("(?s)PgBouncer 1\\.(1\\d|2[0-3])\\..*");
         try (var pooler = PgBouncer.before(database, program, "transaction", 4);
                 var wire = new TcpProxy(pooler.database());
-                var shop = Checks.shopOn(database.through(wire.port())).start()) {
+                var shop = Checks.shopOn(database.through(wire.port()))
+                        .set("curfew.db.cache-behind-pooler", keepsNames)
+                        .start()) {
             Checks.sells(shop);
             Supplier<Http.Request> reads =
                     () -> Http.at(shop.port()).as(Tokens.TRUSTED.of("reader")).get("/items/lamp");
             assertThat(RoundTrips.of(wire, reads).count()).isEqualTo(keepsNames ? 2 : 3);
-
-            database.execute("ALTER TABLE items ALTER stock TYPE integer");
-            assertThat(RoundTrips.of(wire, reads).count()).isEqualTo(3);
         }
     }
 

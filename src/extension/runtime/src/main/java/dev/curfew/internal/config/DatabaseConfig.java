@@ -33,7 +33,7 @@ public interface DatabaseConfig {
     @WithName("db.primary-only")
     boolean primaryOnly();
 
-    /** Whether the default reactive pool caches prepared statements behind any pooler. If not, it does behind a PgBouncer that has them. */
+    /** Whether the default reactive pool, if it caches prepared statements, does so behind a pooler too. */
     @WithDefault("true")
     @WithName("db.cache-behind-pooler")
     boolean cacheBehindPooler();

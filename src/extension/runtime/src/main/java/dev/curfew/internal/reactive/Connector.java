@@ -155,15 +155,15 @@ final class Connector {
 
     /** Closing the factory closes its socket outright, which closing the connection does not. */
     private Future<ReactiveConnection> open(PgConnectOptions given, ContextInternal loop, long timeoutMs) {
-        var pooled = new AtomicBoolean();
+        var uncached = new AtomicBoolean();
         var options = PoolPlan.copy(given);
         options.setReconnectAttempts(0).setTracingPolicy(TracingPolicy.IGNORE);
 
         ServerMonitor server = servers.computeIfAbsent(
                 address(given) + given.getSslMode(), address -> new ServerMonitor(() -> askAnew(given)));
-        // Not every pooler knows named statements.
-        options.setPreparedStatementCacheSqlFilter(sql -> (!pooled.get() || server.keepsNames())
-                && given.getPreparedStatementCacheSqlFilter().test(sql));
+
+        options.setPreparedStatementCacheSqlFilter(sql ->
+                !uncached.get() && given.getPreparedStatementCacheSqlFilter().test(sql));
         ConnectionFactory factory = PgDriver.INSTANCE.createConnectionFactory(vertx, options);
         boolean untried = server.pooler.allowsTransactions();
         Promise<ReactiveConnection> ready = loop.promise();
@@ -181,9 +181,8 @@ final class Connector {
                                     pool.removeIfIdle(lost);
                                     factory.close(Promise.promise());
                                 })))
-                .onSuccess(session -> pooled.set(session.pooled && !plan.cacheBehindPooler()))
-                .compose(session -> server.tryTransaction(session, !plan.cacheBehindPooler())
-                        .map(session))
+                .onSuccess(session -> uncached.set(overrulesCache(session)))
+                .compose(session -> server.tryTransaction(session).map(session))
                 .onComplete(ready::tryComplete, ready::tryFail);
         return ready.future()
                 .onFailure(failure -> factory.close(Promise.promise()))
@@ -193,9 +192,12 @@ final class Connector {
                         : Future.failedFuture(failure));
     }
 
-    /** Whether statements go unnamed though the application may have asked for a cache. */
+    /**
+     * Whether statements go unnamed though the application may have asked for a cache. Not every pooler knows names, and one
+     * that does prepares them anew unseen, after which the client would read a changed column by its old type.
+     */
     boolean overrulesCache(ReactiveConnection session) {
-        return session.pooled && !plan.cacheBehindPooler() && !session.server.keepsNames();
+        return session.pooled && !plan.cacheBehindPooler();
     }
 
     /** Like a cancel, this takes a socket of its own for a moment. */

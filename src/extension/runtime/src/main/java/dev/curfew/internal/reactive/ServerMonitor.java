@@ -10,9 +10,6 @@ import java.util.function.Supplier;
 
 /** Asks one server what the {@link StatementPolicy} needs to know of it. */
 final class ServerMonitor {
-    /** A pooler that carries named statements from backend to backend gives them names of its own. */
-    private static final String RENAMED = "SELECT FROM pg_prepared_statements WHERE name LIKE 'PGBOUNCER%'";
-
     private static final String STALLED =
             "EXISTS (SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND query_start < now() - interval '3 s')";
 
@@ -21,8 +18,6 @@ final class ServerMonitor {
 
     private final Supplier<Future<?>> askAnew;
     private volatile boolean stalled;
-    private volatile boolean keepsNames;
-    private volatile boolean hadStalePlan;
     private Future<?> asking = Future.succeededFuture();
 
     /** The supplier asks on a connection of its own, for when all others have been busy too long to say. */
@@ -45,15 +40,14 @@ final class ServerMonitor {
     }
 
     /** Fails behind a pooler in statement mode, which closes the connection. */
-    Future<?> tryTransaction(ReactiveConnection session, boolean withNames) {
+    Future<?> tryTransaction(ReactiveConnection session) {
         if (!session.pooled || !pooler.isUntried()) {
             return Future.succeededFuture();
         }
         var answer = new StringBuilder();
         session.socket.transcript = answer;
         return session.control("BEGIN", Budget.NONE)
-                .compose(begun -> withNames ? tryNames(session) : Future.succeededFuture())
-                .compose(asked -> session.control("ROLLBACK", Budget.NONE))
+                .compose(begun -> session.control("ROLLBACK", Budget.NONE))
                 .andThen(tried -> {
                     session.socket.transcript = null;
                     if (tried.succeeded()) {
@@ -62,27 +56,6 @@ final class ServerMonitor {
                         pooler.transactionFailed(answer.toString());
                     }
                 });
-    }
-
-    /** It never fails. Behind a pooler that keeps no names, another client may have left ours on the backend. */
-    private Future<Void> tryNames(ReactiveConnection session) {
-        return session.connection
-                .prepare(RENAMED)
-                .compose(named -> named.query()
-                        .execute()
-                        .onSuccess(rows -> keepsNames = rows.size() > 0)
-                        .compose(rows -> named.close()))
-                .otherwiseEmpty();
-    }
-
-    /** Whether a named statement works through this pooler, on whichever backend. */
-    boolean keepsNames() {
-        return keepsNames && !hadStalePlan;
-    }
-
-    /** PgBouncer keeps a plan that a migration has outdated for as long as its backend, however often it is prepared anew. */
-    void stopNaming() {
-        hadStalePlan = true;
     }
 
     /** Whether commits are piling up behind a standby that does not answer. */

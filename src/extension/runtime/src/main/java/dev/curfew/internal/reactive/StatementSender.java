@@ -253,8 +253,6 @@ final class StatementSender {
         String state = SqlFailures.state(failure);
         if (state.equals("25006")) {
             pool.connector.pingSoon(session);
-        } else if (SqlFailures.isStalePlan(failure)) {
-            session.server.stopNaming();
         }
         if (!SqlStates.ranOutOfTime(state)) {
             return null;
