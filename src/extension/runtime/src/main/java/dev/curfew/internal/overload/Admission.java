@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Load shedding at the gate, before routing and authentication. A refusal there costs a fraction of an answer, and one from
  * a queue nearly as much. So besides what its {@link EventLoopLag} refuses, a busy event loop refuses a request that would
- * spend over a quarter of its budget in a queue that is overloaded.
+ * spend over a quarter of its budget in a lane that is overloaded.
  */
 public final class Admission {
     private static final Problem NO_CPU = Budget.overloaded("cpu");

@@ -38,9 +38,6 @@ final class DeadlineQueue<C> {
     /** How long it remembers that an operation has asked or was slow, and whether cancelling has paid. */
     static final long MEMORY_NANOS = 1_000_000_000;
 
-    /** An overload is over once no backlog has been reported for this long: more than a CPU quota's period, but less than lies between bursts. */
-    private static final long REPORT_GAP_NANOS = 250_000_000;
-
     /** A resource for a waiter. With none, it is a refusal, or for a holder the order to stop. */
     record Decision<C>(Borrower<C> borrower, @Nullable C resource) {}
 
@@ -60,7 +57,6 @@ final class DeadlineQueue<C> {
     private final Bulkhead<C> bulkhead = new Bulkhead<>();
     private long turns;
     private long returnedNanos;
-    private @Nullable Long reportedNanos;
     private Pressure pressure = Pressure.LOW;
 
     /** The capacity is how many resources there can be. Each is {@link #add}ed once it exists. */
@@ -149,7 +145,7 @@ final class DeadlineQueue<C> {
             waiters.stream()
                     .filter(waiter -> isHopeless(waiter, now))
                     .toList()
-                    .forEach(late -> refuse(late, decisions));
+                    .forEach(late -> refuse(late, now, decisions));
             List.copyOf(lanes).forEach(lane -> shed(lane, now, decisions));
         }
         // Those whom the bulkhead keeps from the last connection may be waiting for stuck ones just as well.
@@ -170,18 +166,17 @@ final class DeadlineQueue<C> {
         return decisions;
     }
 
-    /** For {@link Admission}, under overload: the newest of each lane whose backlog is too long for it, and that backlog. */
+    /** For {@link Admission}: the newest of each overloaded lane whose backlog is too long for it, and that backlog. */
     void forEachBacklog(long now, ObjLongConsumer<Borrower<C>> report) {
-        // The reports themselves keep the pressure down, so they go on for as long as they find a backlog.
-        boolean overloaded =
-                pressure == Pressure.OVERLOADED || (reportedNanos != null && now - reportedNanos < REPORT_GAP_NANOS);
+        // Beside other lanes, the pressure does not say whose overload it is.
+        boolean aloneAndOverloaded = lanes.size() == 1 && pressure == Pressure.OVERLOADED;
         for (Lane<C> lane : lanes) {
             long waitNanos = Math.max(backlogNanos(lane), lane.backlogAtItsPace(capacity, now));
-            if (overloaded
+            if ((aloneAndOverloaded || lane.isShedding(now))
                     && lane.kind == Claim.Kind.REQUEST
                     && lane.flow.times.isReliable()
                     && Admission.isTooLong(waitNanos, lane.newest().nanosLeft(now))) {
-                reportedNanos = now;
+                lane.shedAt(now); // The gate now sheds in its place, for as long as there is a backlog.
                 report.accept(lane.newest(), waitNanos);
             }
         }
@@ -196,7 +191,7 @@ final class DeadlineQueue<C> {
         for (Borrower<C> next = nextWaiter(); next != null; next = nextWaiter()) {
             // The last waiter gets its chance whatever the odds: that is how a lane learns that it is quick again.
             if (waiters.size() > 1 && isHopeless(next, now)) {
-                refuse(next, decisions);
+                refuse(next, now, decisions);
                 pressure = Pressure.OVERLOADED; // No review may ever see one who is late.
             } else {
                 leave(next);
@@ -285,11 +280,12 @@ final class DeadlineQueue<C> {
                                 && free() <= 1
                                 && backlogNanos(lane) + lane.flow.times.usual()
                                         > lane.oldest().nanosLeft(now)))) {
-            refuse(lane.oldest(), decisions);
+            refuse(lane.oldest(), now, decisions);
         }
     }
 
-    private void refuse(Borrower<C> waiter, List<Decision<C>> decisions) {
+    private void refuse(Borrower<C> waiter, long now, List<Decision<C>> decisions) {
+        waiter.lane().shedAt(now);
         leave(waiter);
         decisions.add(new Decision<>(waiter, null));
     }

@@ -2,6 +2,7 @@ package dev.curfew.internal.overload;
 
 import dev.curfew.deadline.Criticality;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The waiters of one operation, class and kind, under adaptive LIFO.
@@ -11,6 +12,9 @@ import java.util.ArrayDeque;
  * many as are waiting since the oldest came: in order, all would then need half of their time.
  */
 final class Lane<C> {
+    /** An overload is over once nothing has been shed for this long: more than a CPU quota's period, but less than lies between bursts. */
+    private static final long CALM_NANOS = 250_000_000;
+
     final Flow<C> flow;
     final Criticality criticality;
     final Claim.Kind kind;
@@ -19,6 +23,7 @@ final class Lane<C> {
     long served;
     long lastTurn;
     boolean lifo;
+    private @Nullable Long shedNanos;
 
     private final ArrayDeque<Borrower<C>> newcomers = new ArrayDeque<>(0);
 
@@ -74,6 +79,14 @@ final class Lane<C> {
     long backlogAtItsPace(int capacity, long now) {
         Borrower<C> oldest = oldest();
         return size() * (now - oldest.askedNanos) / (served - oldest.servedBefore + capacity);
+    }
+
+    void shedAt(long now) {
+        shedNanos = now;
+    }
+
+    boolean isShedding(long now) {
+        return lifo || (shedNanos != null && now - shedNanos < CALM_NANOS);
     }
 
     /** Whether its waiters go ahead of the other's, whatever each of the two holds. */

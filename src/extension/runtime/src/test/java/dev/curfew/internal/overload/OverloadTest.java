@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the rules promise, in a {@link Simulation}. The baseline is first come, first served with deadlines. */
 class OverloadTest {
@@ -180,6 +181,17 @@ class OverloadTest {
         Tally tally = pool(size).run(checkout, search).get(checkout);
         assertThat(tally.share()).isGreaterThan(0.99);
         assertThat(tally.refusedOnceBegun).isZero();
+    }
+
+    /** The searches first take every connection, and short pauses make the loops look busy. */
+    @ParameterizedTest
+    @EnumSource(names = {"CRITICAL", "NORMAL"})
+    void theGateRefusesNobodyForAnotherLanesOverload(Criticality rank) {
+        var checkout = new Traffic("checkout", 30, 2000, about(50)).as(rank).of(2, true);
+        var search = new Traffic("search", 300, 2000, about(800)).as(SHEDDABLE).between(2000, FOR_EVER);
+        Simulation simulation = pool(6);
+        simulation.quotaMs = 80;
+        assertThat(shareOf(checkout, simulation, search)).isOne();
     }
 
     @Test
