@@ -40,7 +40,7 @@ final class Pods implements Section {
 
     @Override
     public List<String> rows() {
-        return List.of("sick", "new", "cold", "hedge");
+        return List.of("sick", "new", "hedge", "cold");
     }
 
     @Override
@@ -74,12 +74,13 @@ final class Pods implements Section {
         if (chosen.contains("new")) {
             newPod(orders, balancer, third);
         }
+        if (chosen.contains("hedge")) {
+            hedge(orders, balancer);
+        }
+        // Last, as it leaves hundreds of orders pending. They are settled all at once, in the middle of any later row.
         if (chosen.contains("cold")) {
             cold(orders, balancer, List.of(pods.get(0).port()), "beside a warm one");
             cold(orders, balancer, List.of(), "alone");
-        }
-        if (chosen.contains("hedge")) {
-            hedge(orders, balancer);
         }
         Unchecked.run(() -> Files.writeString(
                 Benchmark.OUT.resolve("orders.log"), orders.process().log()));
