@@ -67,10 +67,19 @@ class JdbcProcessor {
                             "send",
                             "(" + results + results + "Lorg/postgresql/core/QueryExecutor;)" + results);
                 }));
-        hooks.produce(Hook.atStart("io.agroal.pool.ConnectionHandler", "transactionEnd", "()V", code -> {
+        String handler = "io.agroal.pool.ConnectionHandler";
+        hooks.produce(Hook.atStart(handler, "transactionEnd", "()V", code -> {
             code.visitVarInsn(Opcodes.ALOAD, 0);
             Hook.call(code, "jdbc/AgroalHook", "beforeReturn", "(Lio/agroal/pool/ConnectionHandler;)V");
         }));
+        hooks.produce(Hook.insteadOfCalls(
+                handler,
+                "returnConnectionHandler(Lio/agroal/pool/ConnectionHandler;)V",
+                code -> Hook.call(
+                        code,
+                        "jdbc/AgroalHook",
+                        "returnTo",
+                        "(Lio/agroal/pool/Pool;Lio/agroal/pool/ConnectionHandler;)V")));
     }
 
     static boolean hasPostgres(Capabilities capabilities) {

@@ -34,8 +34,8 @@ final class JdbcConnection {
     /** Null while its borrower has no deadline, and while it is idle. */
     volatile @Nullable JdbcLease lease;
 
-    /** That of a borrower who has no lease. */
-    volatile @Nullable JdbcPermit permit;
+    /** Gives up its borrower's permit, if that has one. */
+    volatile @Nullable Runnable releasePermit;
 
     /** Whether Agroal has lent it. */
     volatile boolean borrowed;

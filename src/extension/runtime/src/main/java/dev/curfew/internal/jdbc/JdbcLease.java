@@ -37,23 +37,16 @@ final class JdbcLease {
     private final JdbcPool pool;
     private final JdbcConnection backend;
     private final AbstractScope scope;
-    private final JdbcPermit permit;
     private final @Nullable JtaTransaction jta;
     private final ConnectionUse use;
     private final TokenWatch tokens = new TokenWatch(token -> new Watch());
     private volatile @Nullable RunningStatement running;
     private volatile boolean stopped;
 
-    JdbcLease(
-            JdbcPool pool,
-            JdbcConnection backend,
-            AbstractScope scope,
-            JdbcPermit permit,
-            @Nullable JtaTransaction jta) {
+    JdbcLease(JdbcPool pool, JdbcConnection backend, AbstractScope scope, @Nullable JtaTransaction jta) {
         this.pool = pool;
         this.backend = backend;
         this.scope = scope;
-        this.permit = permit;
         this.jta = jta;
         this.use = new ConnectionUse(scope);
     }
@@ -62,6 +55,10 @@ final class JdbcLease {
     boolean isCancellable() {
         RunningStatement statement = running;
         return statement != null && statement.request.isBound() && statement.isCancellable();
+    }
+
+    boolean wasStopped() {
+        return stopped;
     }
 
     boolean isDoomed() {
@@ -375,7 +372,6 @@ final class JdbcLease {
             backend.lease = null;
             backend.lock.unlock();
             tokens.close();
-            permit.release(stopped);
         }
     }
 

@@ -138,8 +138,9 @@ final class JdbcPool {
             Connection connection = permit.await(
                     () -> jta == null ? probed(fromAgroal) : fromAgroal.get(), settings.acquisitionTimeout());
             JdbcConnection backend = QueryExecutorWrapper.install(connection, wrappers);
-            var lease = new JdbcLease(this, backend, scope, permit, jta);
+            var lease = new JdbcLease(this, backend, scope, jta);
             backend.lease = lease;
+            backend.releasePermit = () -> permit.release(lease.wasStopped());
             permit.preemptibleWhile(lease::isCancellable);
             scope.enter(Stage.HANDLER);
             return connection;
@@ -157,7 +158,7 @@ final class JdbcPool {
         var permit = new JdbcPermit(permits, scope, null);
         try {
             Connection connection = permit.await(fromAgroal, settings.acquisitionTimeout());
-            QueryExecutorWrapper.install(connection, wrappers).permit = permit;
+            QueryExecutorWrapper.install(connection, wrappers).releasePermit = () -> permit.release(false);
             return connection;
         } catch (SQLException | RuntimeException e) {
             permit.release(true);

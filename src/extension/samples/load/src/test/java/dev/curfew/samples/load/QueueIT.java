@@ -234,6 +234,23 @@ class QueueIT {
         assertThat(DB.number("SELECT count(*) FROM checkouts WHERE id = 2")).isZero();
     }
 
+    /** Whoever waits inside Agroal is not told that a connection was dropped, and can miss one that is just coming back. */
+    @Test
+    void theNextWaiterGoesToAgroalOnlyOnceItHasTheConnectionBack() {
+        try (Service service = sample().set("load.slow-return", true).start();
+                var lock = DB.hold("LOCK TABLE checkouts")) {
+            var lost =
+                    service.http().request("POST", "/jdbc/checkout?id=3&ms=0").sendAsync();
+            eventually().until(() -> DB.stalled() == 1);
+            var next = service.http().get("/jdbc/second").sendAsync();
+            eventually().until(() -> waiters(service) == 1);
+            DB.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                    + " WHERE datname = current_database() AND wait_event_type = 'Lock'");
+            lost.join().expect(500);
+            next.join().expect(200);
+        }
+    }
+
     @Test
     void aStuckStatementDoesNotGiveWayToALowerClass() {
         Pool.REACTIVE.work("third", 0).send().expect(200);
