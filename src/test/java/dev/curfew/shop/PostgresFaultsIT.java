@@ -38,9 +38,13 @@ class PostgresFaultsIT {
     @AutoClose
     private static final TcpProxy network = new TcpProxy(database);
 
+    /** A job that sends on a silenced connection keeps it until its statement's time is up, so the jobs are not patient. */
     @AutoClose
-    private static final Service service =
-            Shop.patient(Service.on(database.through(network.port()))).start();
+    private static final Service service = Shop.patient(Service.on(database.through(network.port())))
+            .set("curfew.operations.claim-orders.max-statement-time", "3s")
+            .set("curfew.operations.watch-orders.max-statement-time", "3s")
+            .set("curfew.operations.purge-keys.max-statement-time", "3s")
+            .start();
 
     private static final Shop shop = Shop.inOneProcess(service, database);
 
