@@ -115,9 +115,9 @@ class ManagedPostgresIT {
             // An uncommitted table of the same name holds up the first migration until both replicas are at it.
             try (var gate = database.hold("CREATE TABLE idempotency_keys ()")) {
                 Stream.of(first, second).forEach(Service::launch);
-                second.process()
-                        .await(() -> database.stalled() > 0
-                                && database.backends("query ILIKE '%advisory%'").size() > 0);
+                Stream.of(first, second)
+                        .forEach(replica ->
+                                replica.process().await(() -> replica.log().contains("The migration waits")));
             }
             Stream.of(first, second).forEach(Service::awaitReady);
 
