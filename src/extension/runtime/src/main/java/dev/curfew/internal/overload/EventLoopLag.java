@@ -8,7 +8,8 @@ import java.util.Arrays;
  *
  * <p>The <em>standing</em> lag is the smallest of the last four, so a pause does not show in it. A request needs several
  * turns of the loop, and so can afford a lag of an eighth of its budget: twice that if it is critical, and half if it is
- * sheddable. It is refused if the loop is further behind than that now, and the standing lag is over a quarter of it.
+ * sheddable. It is refused if the loop is further behind than that now, and the standing lag is over a quarter of it
+ * and more than an idle loop has.
  */
 public final class EventLoopLag {
     public static final long BEAT_NANOS = 10_000_000;
@@ -65,7 +66,9 @@ public final class EventLoopLag {
                     case NORMAL -> TURNS;
                     case SHEDDABLE -> 2 * TURNS;
                 };
-        return isBehind(now) && lagNanos(now) > affordable && standingNanos > affordable / BEATS;
+        return isBehind(now)
+                && lagNanos(now) > affordable
+                && standingNanos > Math.max(affordable / BEATS, TIMER_RESOLUTION_NANOS);
     }
 
     long lagNanos(long now) {

@@ -3,9 +3,9 @@ package dev.curfew.internal.overload;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.deadline.Criticality;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EventLoopLagTest {
     private static final long MS = 1_000_000;
@@ -25,9 +25,10 @@ class EventLoopLagTest {
         return lag.refuses(budgetMs * MS, criticality, now + EventLoopLag.BEAT_NANOS + behindMs * MS);
     }
 
-    @Test
-    void aPauseRefusesNobody() {
-        beats(0, 900, 900, 900);
+    @ParameterizedTest
+    @ValueSource(longs = {0, 1})
+    void aPauseRefusesNobody(long idleLagMs) {
+        beats(idleLagMs, 900, 900, 900);
         assertThat(refuses(1, Criticality.SHEDDABLE, 900)).isFalse();
     }
 
