@@ -97,6 +97,7 @@
           <version>${surefire.version}</version>
           <configuration>
             <argLine>@{argLine} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
+            <runOrder>alphabetical</runOrder>
             <systemPropertyVariables>
               <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
@@ -109,6 +110,7 @@
           <version>${surefire.version}</version>
           <configuration>
             <argLine>@{argLine} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
+            <runOrder>alphabetical</runOrder>
             <classesDirectory>${project.build.outputDirectory}</classesDirectory>
             <systemPropertyVariables>
               <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
