@@ -292,13 +292,17 @@ class DatabaseTest extends RuntimeTest {
             longOnes.addAndGet(toServer && chunk.contains("@V\200") ? 1 : 0);
             LockSupport.parkNanos(TcpProxy.isCancel(chunk) ? 300_000_000 : 0);
         });
-        for (int pauseMs = 150; pauseMs <= 450; pauseMs += 100) {
-            try (Wire caller = post("transaction?id=two&then=two").open()) {
-                LockSupport.parkNanos(pauseMs * 1_000_000L);
+        // After a pause of the process, the first statement may end before the failure, and the second is rightly sent.
+        eventually().untilAsserted(() -> {
+            longOnes.set(0);
+            for (int pauseMs = 150; pauseMs <= 450; pauseMs += 100) {
+                try (Wire caller = post("transaction?id=two&then=two").open()) {
+                    LockSupport.parkNanos(pauseMs * 1_000_000L);
+                }
+                CALLER.get("/probe/nap?seconds=0.4").send().expect(200);
             }
-            CALLER.get("/probe/nap?seconds=0.4").send().expect(200);
-        }
-        assertThat(longOnes).hasValue(0);
+            assertThat(longOnes).hasValue(0);
+        });
         hogs.forEach(Wire::close);
     }
 

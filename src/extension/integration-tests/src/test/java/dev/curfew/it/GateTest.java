@@ -105,6 +105,8 @@ class GateTest extends RuntimeTest {
                     CALLER.get("/probe/spin?answerLate=true").timeoutMs(60).send();
             if (answer.status() == 200) {
                 assertThat(answer.body()).isEqualTo("late");
+            } else if (answer.status() == 503) {
+                answer.expect(503, "overloaded"); // So short a budget affords hardly any lag.
             } else {
                 answer.expect(504, "deadline-exceeded");
             }

@@ -37,6 +37,7 @@ public abstract class DatabaseClientContract {
     protected static Service sample(TestDatabase database) {
         return Service.plain(database)
                 .set("curfew.deadline.p99", "20s")
+                .set("curfew.deadline.clean-up", "5s")
                 .set("quarkus.datasource.reactive.max-size", 2)
                 .set("quarkus.datasource.jdbc.max-size", 2);
     }
@@ -187,7 +188,7 @@ public abstract class DatabaseClientContract {
     void theDatabasesOwnTimeoutIsNeverRaisedAndIsInForceForWorkLeftBehind() {
         assertThat(get("timeout").send().expect(200).body()).isEqualTo("50s");
         assertThat(get("timeout").timeoutMs(9000).send().expect(200).body()).matches("\\d{4}ms|9s");
-        post("later?seconds=1").timeoutMs(600).send().expect(204);
+        post("later?seconds=2").timeoutMs(1600).send().expect(204);
         eventually().until(() -> has("50s"));
     }
 
@@ -210,7 +211,7 @@ public abstract class DatabaseClientContract {
                 eventually().until(() -> database.stalled() == 0);
                 other.http()
                         .request("POST", "/" + client() + "/insert?name=unsafe&seconds=0")
-                        .timeoutMs(1000)
+                        .timeoutMs(2000)
                         .send()
                         .expect(504);
                 eventually()

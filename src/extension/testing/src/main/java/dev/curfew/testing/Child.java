@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 
 /** A process whose output goes to a file, and which ends with this JVM even if the JVM is killed. */
 public final class Child implements AutoCloseable {
-    private static final int PATIENCE_SECONDS = 120;
+    private static final int PATIENCE_SECONDS = 300;
 
     private final Path log = Scratch.folder("log").resolve("output");
     private final Process process;

@@ -225,9 +225,13 @@ public abstract class KeysContract extends KeyedTest {
                                     .limit(3 * Rig.POOL))
                     .toList();
             other = post("", "402").timeoutMs(50_000).sendAsync();
-            // While the others are still arriving, so short a budget may be refused for load.
+            // While the others are still arriving, so short a budget may be refused for load. None gives way to it.
             eventually()
-                    .until(post("", "ok").timeoutMs(500)::send, answer -> answer.status() != 503)
+                    .until(
+                            post("", "ok")
+                                    .header("X-Request-Criticality", "sheddable")
+                                    .timeoutMs(500)::send,
+                            answer -> answer.status() != 503)
                     .expect(504, "deadline-exceeded");
             outcome("pay").expect(404);
             assertThat(rig.db.stalled()).isEqualTo(1);

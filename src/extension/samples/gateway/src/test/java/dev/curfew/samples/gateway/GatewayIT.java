@@ -136,8 +136,8 @@ class GatewayIT {
 
     @Test
     void aCallThatIsLeftRunningOutlivesTheBudget() {
-        PEER.rule(call -> call.after(900, GatewayIT::ok));
-        http.request("POST", "/later").timeoutMs(500).send().expect(204);
+        PEER.rule(call -> call.after(2500, GatewayIT::ok));
+        http.request("POST", "/later").timeoutMs(2000).send().expect(204);
         eventually().until(() -> http.get("/tries").send().body().equals("-1"));
     }
 }

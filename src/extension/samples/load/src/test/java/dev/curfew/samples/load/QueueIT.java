@@ -223,6 +223,12 @@ class QueueIT {
     void aStuckStatementGivesWayWithA503AndCommitsNothing(String client) {
         Http.Request quick = SERVICE.http().get("/" + client + "/fourth");
         quick.send().expect(200);
+        for (int i = 0; i < 5; i++) { // Stuck is measured by the usual time, which must not be that of cold code.
+            SERVICE.http()
+                    .request("POST", "/" + client + "/checkout?id=4&ms=0")
+                    .send()
+                    .expect(200);
+        }
         try (var lock = DB.hold("LOCK TABLE checkouts")) {
             var stuck = SERVICE.http()
                     .request("POST", "/" + client + "/checkout?id=2&ms=0")

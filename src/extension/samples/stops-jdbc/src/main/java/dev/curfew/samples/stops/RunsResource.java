@@ -16,7 +16,8 @@ public class RunsResource {
         if (id != null) {
             request.addEndHandler(end -> {
                 if (end.failed()) {
-                    Run.valueOf(id).record("hung up");
+                    // After the other end handlers, one of which stops the request.
+                    request.vertx().runOnContext(later -> Run.valueOf(id).record("hung up"));
                 }
             });
         }

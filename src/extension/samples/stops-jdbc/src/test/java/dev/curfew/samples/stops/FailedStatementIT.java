@@ -1,5 +1,6 @@
 package dev.curfew.samples.stops;
 
+import static dev.curfew.testing.Patience.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -130,6 +131,8 @@ class FailedStatementIT extends SharedSamples {
     void aWriteDoesNotCommitByItselfIfItsBeginFails() {
         Sample sample = Sample.curfew();
         Job job = sample.job("");
+        // An earlier test may have left a dead connection in the pool.
+        eventually().until(() -> sample.get("/statement/pid?db=remote").send().status() == 200);
         sample.network.rule((link, toServer, chunk) -> link.damage(sent -> sent.replace("BEGIN", "BEGUN")));
         String write = "INSERT INTO note (run, name) VALUES ('" + job.id() + "', 'alone')";
         assertThat(run(sample, "remote", 20_000, "manual", write)).isEqualTo("42601");

@@ -83,8 +83,11 @@ class AlertsIT {
                 .set("curfew.downstream.orders.max-attempts", 3)
                 .set("curfew.downstream.orders.base-delay", "5ms");
         chain.start();
+        String hastened = rules.replace("for: 2m", "for: 10s") // A busy service misses some scrapes, and is not down.
+                .replaceAll("for: \\d+m", "for: 2s")
+                .replaceAll("\\[\\d+m]", "[4s]");
         prometheus = new Prometheus(
-                Scratch.file("rules.yaml", rules.replaceAll("\\[\\d+m]", "[4s]").replaceAll("for: \\d+m", "for: 2s")),
+                Scratch.file("rules.yaml", hastened),
                 "/q/metrics",
                 Map.of("job: gateway", chain.gateway, "job: orders", chain.orders, "job: inventory", chain.inventory));
         eventually().until(() -> prometheus.query("up == 1").size() == 3);

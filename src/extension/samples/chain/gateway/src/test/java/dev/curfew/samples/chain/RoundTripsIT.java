@@ -9,6 +9,7 @@ import dev.curfew.testing.RoundTrips;
 import dev.curfew.testing.TcpProxy;
 import dev.curfew.testing.TestDatabase;
 import dev.curfew.testing.Wire;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -110,10 +111,12 @@ class RoundTripsIT {
 
             try (var onlyBackend = pooler.database().hold("SELECT")) {
                 try (Wire caller = service.http().request("POST", path).open()) {
+                    // A background job may be waiting too.
                     eventually()
-                            .until(() -> pooler.waiting() > 0 && service.metric("curfew_db_connections", "busy") == 1);
+                            .pollDelay(Duration.ofMillis(300))
+                            .until(() -> pooler.waiting() > 0 && service.metric("curfew_db_connections", "busy") >= 1);
                 }
-                eventually().until(() -> service.log().contains("499"));
+                eventually().until(() -> service.log().contains("499 the caller hung up"));
             }
             eventually().until(() -> service.metric("curfew_db_connections", "busy") == 0);
             assertThat(db.column("SELECT xmin FROM " + table)).isEqualTo(versions);

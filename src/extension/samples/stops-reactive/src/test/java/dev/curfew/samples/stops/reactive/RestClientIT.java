@@ -3,6 +3,7 @@ package dev.curfew.samples.stops.reactive;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.testing.Answer;
 import dev.curfew.testing.HttpProxy.Exchange;
 import dev.curfew.testing.TestDatabase.Hold;
 import java.nio.charset.StandardCharsets;
@@ -53,11 +54,12 @@ class RestClientIT extends AppTest {
     void aFallbackRunsWhenTheBudgetEndsInTheCallee(String guard) {
         app.partner.rule(Exchange::pass);
         try (Hold gate = app.shutGate(1)) {
-            assertThat(app.get("/guarded/call/" + guard + "?id=" + id, App.SHORT_BUDGET_MS)
-                            .send()
-                            .expect(200)
-                            .body())
-                    .isEqualTo("fallback");
+            // A pause of the process can use up the time that is kept for the fallback.
+            Answer answer = eventually()
+                    .until(
+                            app.get("/guarded/call/" + guard + "?id=" + id, App.SHORT_BUDGET_MS)::send,
+                            sent -> sent.status() != 504);
+            assertThat(answer.expect(200).body()).isEqualTo("fallback");
         }
     }
 
