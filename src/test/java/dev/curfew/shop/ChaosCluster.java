@@ -65,7 +65,9 @@ final class ChaosCluster implements AutoCloseable {
                     network,
                     Stream.generate(() -> replica.apply(database.through(network.port()))
                                     .set("quarkus.datasource.reactive.max-size", POOL)
-                                    .set("curfew.orders.give-up-after", "2s"))
+                                    .set("curfew.orders.give-up-after", "2s")
+                                    // A cold process that shares its cores is slow, and would log that with a trace.
+                                    .set("quarkus.vertx.max-event-loop-execute-time", "20s"))
                             .limit(count)
                             .toList());
         }

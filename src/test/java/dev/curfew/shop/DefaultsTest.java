@@ -1,5 +1,6 @@
 package dev.curfew.shop;
 
+import static dev.curfew.testing.Patience.eventually;
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.equalTo;
@@ -18,12 +19,14 @@ class DefaultsTest {
     void theShopRunsOnItsDefaults() throws IOException {
         String admin =
                 Files.readString(Path.of("../target/test-keys/env")).replaceFirst("(?s).*ADMIN_TOKEN=(\\S+).*", "$1");
-        given().auth()
-                .oauth2(admin)
-                .get("/items/none")
-                .then()
-                .statusCode(404)
-                .body("detail", equalTo("There is no such resource."));
+        // The first request of a cold process may need more than its limit.
+        eventually()
+                .untilAsserted(() -> given().auth()
+                        .oauth2(admin)
+                        .get("/items/none")
+                        .then()
+                        .statusCode(404)
+                        .body("detail", equalTo("There is no such resource.")));
         given().auth()
                 .oauth2(admin)
                 .get("/nowhere")

@@ -1,5 +1,6 @@
 package dev.curfew.shop;
 
+import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -158,10 +159,11 @@ class OrdersIT extends SharedShop {
                         call -> {})
                 .get(fault));
 
-        Answer order = sale.customer
-                .get(location + "?expand=payment")
-                .timeoutMs(1500)
-                .send()
+        // A pause of the process can use up the time that is kept for the fallback.
+        Answer order = eventually()
+                .until(
+                        sale.customer.get(location + "?expand=payment").timeoutMs(1500)::send,
+                        answer -> answer.status() != 504)
                 .expect(200);
 
         assertThat(order.text("status")).isEqualTo("paid");

@@ -68,6 +68,7 @@ class PostgresFaultsIT {
 
     @Test
     void aRestartIsSurvivedAndItsOutageStaysInsideTheLogLimit() {
+        int before = service.logRecords().size();
         server.stop();
         assertUnavailable();
         eventually().until(() -> {
@@ -79,7 +80,7 @@ class PostgresFaultsIT {
         });
         server.start();
 
-        var lines = service.logRecords();
+        var lines = service.logRecords().stream().skip(before).toList();
         var perSecond = lines.stream()
                 .collect(Collectors.groupingBy(
                         line -> line.get("timestamp").asText().substring(0, 19), Collectors.counting()));

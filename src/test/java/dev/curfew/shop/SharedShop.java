@@ -33,6 +33,8 @@ abstract class SharedShop {
 
     static {
         Service.startAll(orders, payments);
+        new Sale(shop).order().send().expect(201); // So that no short budget meets cold code.
+        network.script();
     }
 
     final Sale sale = new Sale(shop);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.curfew.testing.Answer;
 import dev.curfew.testing.Wire;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -36,6 +37,12 @@ class SmallHeapIT extends SharedShop {
         }
     }
 
+    private Answer sendLongBody() {
+        try (Wire wire = sale.customer.post("/orders", " ".repeat(65_000)).open()) {
+            return wire.answer();
+        }
+    }
+
     @Test
     void unfinishedHeadersAreCutOffAndOthersAreServed() {
         try (Wire kept = sale.customer.get("/items/" + sale.item).open()) {
@@ -57,8 +64,9 @@ class SmallHeapIT extends SharedShop {
                 "POST /orders HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: 65000\r\n\r\n%s"
                         .formatted(sale.customer.token(), " ".repeat(64_000)));
 
-        assertThat(wires.get(2999).answer().expect(503, "overloaded").text("reason"))
-                .isIn("memory", "cpu");
+        // They are not read in the order in which they came, so a further body shows that the room is gone.
+        Answer refused = eventually().until(this::sendLongBody, answer -> answer.status() == 503);
+        assertThat(refused.expect(503, "overloaded").text("reason")).isIn("memory", "cpu");
         eventually().until(() -> sale.order().send().status() == 201);
     }
 

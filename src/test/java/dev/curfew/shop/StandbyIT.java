@@ -34,6 +34,7 @@ class StandbyIT {
                 var orders = Shop.ordersOn(ordersDb, network)) {
             Service.startAll(orders, payments);
             var shop = new Shop(orders, ordersDb, payments, database);
+            eventually().until(() -> shop.putItem("warm", 1, 1).send().status() < 300);
             var sale = new Sale(shop);
             var other = new Sale(shop);
             primary.reconfigure("synchronous_standby_names", "*");

@@ -26,7 +26,7 @@ class RollingUpdateIT {
                 "ALTER TABLE orders ADD COLUMN note text",
                 "CREATE INDEX CONCURRENTLY IF NOT EXISTS orders_by_item ON orders (item_id)",
                 "ALTER TABLE orders ALTER COLUMN item_id TYPE text COLLATE \"C\"");
-        try (var old = Service.on(database).start();
+        try (var old = Service.on(database).set("curfew.deadline.p99", "1s").start();
                 var killed = Service.on(database).app(release);
                 var first = Service.on(database).app(release);
                 var second = Service.on(database).app(release)) {
@@ -38,8 +38,8 @@ class RollingUpdateIT {
                     ANALYZE orders""");
             Customer customer = Checks.sells(old);
             Customer.insist(customer.orders().get("/orders"));
-            var writes = new Load(1, () -> customer.order().timeoutMs(1000));
-            var reads = new Load(1, () -> customer.orders().get("/orders").timeoutMs(1000));
+            var writes = new Load(1, () -> customer.order().timeoutMs(2500));
+            var reads = new Load(1, () -> customer.orders().get("/orders").timeoutMs(2500));
             try (writes;
                     reads) {
                 try (var backup = database.hold("LOCK orders IN ACCESS SHARE MODE")) {

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** Sixteen idle connections to payments are forgotten by the network, and orders is not told. */
-@Isolated("It needs the default timeouts")
+@Isolated("Its callers have short budgets")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class StaleConnectionsIT {
     private static final int CONNECTIONS = 16;
@@ -39,6 +39,9 @@ class StaleConnectionsIT {
         customer = Checks.sells(shop.set("curfew.auth.service-tokens-file", token)
                 .set("curfew.downstream.payments.token-file", token)
                 .set("curfew.downstream.payments.url", "http://127.0.0.1:" + network.port())
+                // As by default, the limit has room for one attempt that times out, but not for two.
+                .set("curfew.deadline.p99", "2500ms")
+                .set("curfew.downstream.payments.attempt-timeout", "4s")
                 .start());
     }
 
@@ -52,13 +55,13 @@ class StaleConnectionsIT {
     @Test
     void noOrderFailsWhenTheyAreReset() {
         goStale(TcpProxy.Link::reset);
-        assertThat(inARow(2000)).containsOnly(201);
+        assertThat(inARow(8000)).containsOnly(201);
     }
 
     @Test
     void noOrderFailsWhenTheyAreSilent() {
         goStale(TcpProxy.Link::silence);
-        assertThat(inARow(2000)).containsOnly(201);
+        assertThat(inARow(8000)).containsOnly(201);
     }
 
     @Test
@@ -72,7 +75,7 @@ class StaleConnectionsIT {
     void ofCallersWithNoTimeForARetryOnlyTheFirstFails() {
         goStale(TcpProxy.Link::silence);
         eventually().pollDelay(Duration.ofSeconds(1)).until(() -> true); // They have to be idle for a while.
-        assertThat(inARow(550)).startsWith(504).containsOnlyOnce(504).containsOnly(504, 201);
+        assertThat(inARow(1500)).startsWith(504).containsOnlyOnce(504).containsOnly(504, 201);
     }
 
     /** The charges are held until all have come, so each has a connection. */

@@ -71,11 +71,18 @@ class MonitoringIT {
                 .toList()
                 .forEach(answer -> answer.join().expect(201));
         order.send().expect(201);
+        String expired = "2bf92f3577b34da6a3ce929d0e0e4736";
         try (var lock = CLUSTER.ordersDatabase.hold("LOCK TABLE items")) {
-            customer.orders().get("/items?q=traced").timeoutMs(400).send().expect(504);
+            customer.orders()
+                    .get("/items?q=traced")
+                    .header("traceparent", "00-" + expired + "-00f067aa0ba902b7-01")
+                    .timeoutMs(1500)
+                    .send()
+                    .expect(504);
         }
         eventually()
                 .until(() -> SPANS.stream()
+                        .filter(span -> span.traceId().equals(expired))
                         .anyMatch(span -> "database".equals(span.attributes().get("curfew.stage"))));
         assertThat(SPANS)
                 .filteredOn(span -> span.traceId().equals(trace))

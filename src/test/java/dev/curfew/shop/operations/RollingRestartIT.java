@@ -61,6 +61,9 @@ class RollingRestartIT {
                 .set("curfew.downstream.payments.max-attempts", 1)
                 // A cold process on a busy machine is slow, and slowness is not what this test looks for.
                 .set("curfew.downstream.payments.attempt-timeout", "8s")
+                .set("curfew.downstream.payments.connect-timeout", "8s")
+                .set("curfew.downstream.payments.write-timeout", "8s")
+                .set("curfew.downstream.payments.read-timeout", "8s")
                 .set("curfew.deadline.p99", "3s");
     }
 
