@@ -27,3 +27,12 @@ BEGIN
     INSERT INTO note (run, name) VALUES (run, name);
     COMMIT;
 END $$;
+
+-- A note named 'late' holds back the commit of its transaction, or the first phase of that.
+CREATE FUNCTION hold_commit() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM held();
+    RETURN NULL;
+END $$;
+CREATE CONSTRAINT TRIGGER late AFTER INSERT ON note INITIALLY DEFERRED
+    FOR EACH ROW WHEN (NEW.name = 'late') EXECUTE FUNCTION hold_commit();

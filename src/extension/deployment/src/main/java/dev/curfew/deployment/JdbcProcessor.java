@@ -67,6 +67,7 @@ class JdbcProcessor {
                             "send",
                             "(" + results + results + "Lorg/postgresql/core/QueryExecutor;)" + results);
                 }));
+        Class.forName(JDBC + "AgroalHook"); // It looks up a field of the driver's.
         String handler = "io.agroal.pool.ConnectionHandler";
         hooks.produce(Hook.atStart(handler, "transactionEnd", "()V", code -> {
             code.visitVarInsn(Opcodes.ALOAD, 0);

@@ -58,7 +58,7 @@ public abstract class QueryExecutorWrapper implements QueryExecutor {
         return wrapper.backend;
     }
 
-    /** Null unless it is one of ours. An XA connection that has been closed no longer tells. */
+    /** Null unless it is one of ours. */
     static @Nullable JdbcConnection backendOf(Connection raw) {
         try {
             BaseConnection driver = raw instanceof BaseConnection own

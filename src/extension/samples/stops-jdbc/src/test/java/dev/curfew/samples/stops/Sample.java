@@ -24,10 +24,12 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A running build of the service with all that it talks to. The tests share them, and they end with the JVM. */
 final class Sample {
     static final Primary PRIMARY = new Primary();
+    private static final Postgres TWO_PHASE = Postgres.embedded("fsync=off", "max_prepared_transactions=4");
     private static final Map<String, Sample> STARTED = new ConcurrentHashMap<>();
 
     final TestDatabase db = withSchema(Postgres.sharedDatabase());
     final TestDatabase replicated = withSchema(PRIMARY.newDatabase());
+    final TestDatabase twoPhase = withSchema(TWO_PHASE.newDatabase());
     final TcpProxy network = new TcpProxy(db);
     final HttpProxy downstream = new HttpProxy(0);
     final Service service;
@@ -41,11 +43,11 @@ final class Sample {
                         "jdbc:" + db.through(network.port()).url())
                 .set("quarkus.datasource.pooled.jdbc.url", behindPgBouncer("transaction"))
                 .set("quarkus.datasource.statementwise.jdbc.url", behindPgBouncer("statement"))
-                .set("quarkus.datasource.replicated.jdbc.url", "jdbc:" + replicated.url())
-                .set("quarkus.datasource.replicated.username", replicated.user())
-                .set("quarkus.datasource.replicated.password", replicated.password())
                 .set("quarkus.rest-client.downstream.url", downstream.url())
                 .set("quarkus.rest-client.unreachable.url", "http://127.0.0.1:" + Scratch.port());
+        connect("replicated", replicated);
+        connect("left", twoPhase);
+        connect("right", twoPhase);
         switch (name) {
             case "stock" -> service.app(Path.of("../stops-jdbc-stock/target/quarkus-app"));
             case "curfew" ->
@@ -130,6 +132,13 @@ final class Sample {
                 List.of("/statement/write?db=single", "/orm?seconds=0", "/transfer?orm=true", "/price?key=warm")) {
             eventually().until(() -> job(path).send().status() < 300);
         }
+    }
+
+    private void connect(String datasource, TestDatabase database) {
+        String prefix = "quarkus.datasource." + datasource;
+        service.set(prefix + ".jdbc.url", "jdbc:" + database.url())
+                .set(prefix + ".username", database.user())
+                .set(prefix + ".password", database.password());
     }
 
     private String behindPgBouncer(String mode) {
