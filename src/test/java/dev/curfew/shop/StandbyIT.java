@@ -3,6 +3,7 @@ package dev.curfew.shop;
 import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.shop.operations.Customer;
 import dev.curfew.testing.HttpProxy;
 import dev.curfew.testing.Postgres;
 import dev.curfew.testing.Service;
@@ -34,7 +35,7 @@ class StandbyIT {
                 var orders = Shop.ordersOn(ordersDb, network)) {
             Service.startAll(orders, payments);
             var shop = new Shop(orders, ordersDb, payments, database);
-            eventually().until(() -> shop.putItem("warm", 1, 1).send().status() < 300);
+            Customer.insist(shop.putItem("warm", 1, 1));
             var sale = new Sale(shop);
             var other = new Sale(shop);
             primary.reconfigure("synchronous_standby_names", "*");

@@ -93,16 +93,28 @@ final class Sample {
 
     /** Holds back every statement that calls {@code held()}. */
     TestDatabase.Hold hold() {
-        return db.hold("SELECT pg_advisory_xact_lock(1)");
+        return hold(db);
+    }
+
+    TestDatabase.Hold hold(TestDatabase database) {
+        return database.hold("SELECT pg_advisory_xact_lock(1)");
     }
 
     void awaitStalled(int statements) {
-        eventually().until(() -> db.stalled() == statements);
+        awaitStalled(db, statements);
+    }
+
+    void awaitStalled(TestDatabase database, int statements) {
+        eventually().until(() -> database.stalled() == statements);
     }
 
     /** Gives a cancel or a timeout that should not exist the time to strike. */
     void assertStaysStalled(Duration time) {
-        Meanwhile.holds(time, "the statement is still running", () -> db.stalled() == 1);
+        assertStaysStalled(db, time);
+    }
+
+    void assertStaysStalled(TestDatabase database, Duration time) {
+        Meanwhile.holds(time, "the statement is still running", () -> database.stalled() == 1);
     }
 
     /** Ends whatever a test has left running. */

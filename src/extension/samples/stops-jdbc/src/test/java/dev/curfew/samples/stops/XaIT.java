@@ -1,6 +1,5 @@
 package dev.curfew.samples.stops;
 
-import static dev.curfew.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.AfterEach;
@@ -29,8 +28,8 @@ class XaIT extends SharedSamples {
         Sample sample = Sample.curfew();
         assertCommits(sample);
         Job job = sample.job("/xa?second=second&then=SELECT+held()");
-        try (var hold = sample.twoPhase.hold("SELECT pg_advisory_xact_lock(1)")) {
-            job.stop(how, () -> eventually().until(() -> sample.twoPhase.stalled() == 1));
+        try (var hold = sample.hold(sample.twoPhase)) {
+            job.stop(how, () -> sample.awaitStalled(sample.twoPhase, 1));
             job.awaitEnd();
         }
         assertThat(job.rows(sample.twoPhase)).isEmpty();
@@ -54,9 +53,9 @@ class XaIT extends SharedSamples {
         Sample sample = Sample.curfew();
         assertCommits(sample);
         Job job = sample.job("/xa?second=late");
-        try (var hold = sample.twoPhase.hold("SELECT pg_advisory_xact_lock(1)")) {
-            job.stop(how, () -> eventually().until(() -> sample.twoPhase.stalled() == 1));
-            Meanwhile.holds(Stop.MOMENT, "it is still being prepared", () -> sample.twoPhase.stalled() == 1);
+        try (var hold = sample.hold(sample.twoPhase)) {
+            job.stop(how, () -> sample.awaitStalled(sample.twoPhase, 1));
+            sample.assertStaysStalled(sample.twoPhase, Stop.MOMENT);
         }
         assertThat(job.awaitEnd().rows(sample.twoPhase)).containsExactly("first", "late");
         assertCommits(sample);
